@@ -1,5 +1,8 @@
 """The calendar of the US Congress, and the spellings of its parties."""
 
+from datetime import date
+from typing import Any
+
 import pandas as pd
 
 from polscale.core.values import as_labels, one_spelling, without_missing
@@ -13,11 +16,21 @@ PARTY_SPELLINGS = {
 _PARTIES = {spelling: party for party, spellings in PARTY_SPELLINGS.items() for spelling in spellings}
 
 
+def congress_on(day: date) -> int:
+    """The Congress sitting on a day."""
+    return _congress(day)
+
+
 def congress_of(dates: pd.Series) -> pd.Series:
-    """The Congress sitting on each day. One begins on 3 January of an odd year; before 1935, on 4 March."""
-    year, day = dates.dt.year, dates.dt.month * 100 + dates.dt.day
+    """The Congress sitting on each day."""
+    return _congress(dates.dt).astype("Int64")
+
+
+def _congress(days: Any) -> Any:
+    """A Congress begins on 3 January of an odd year; before 1935, on 4 March."""
+    year, day = days.year, days.month * 100 + days.day
     before_opening = (day < 103) | ((year < 1935) & (day < 304))
-    return ((year - before_opening - 1787) // 2).astype("Int64")
+    return (year - before_opening - 1787) // 2
 
 
 def party_label(party: str) -> str:

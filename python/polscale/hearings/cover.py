@@ -6,9 +6,9 @@ import re
 from dataclasses import dataclass
 from datetime import date
 
+from polscale.core.congress import congress_on
 from polscale.hearings.mods import Mods
 from polscale.members.committees import committees_in
-from polscale.members.control import congress_on
 
 _MONTHS = ("january february march april may june july august september october november december").split()
 DATE = re.compile(

@@ -41,11 +41,6 @@ _AFFILIATIONS = {
 }
 
 
-def congress_on(day: date) -> int:
-    """The Congress sitting on one day since 1935."""
-    return (day.year - ((day.month, day.day) < (1, 3)) - 1787) // 2
-
-
 def majority_party(chamber: str, day: date) -> str | None:
     """D or R, or None outside the years that the table covers."""
     return _in_force(_MAJORITIES[chamber].split(", "), day, None) if day < KNOWN_UNTIL else None

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
 
-from polscale.members.control import congress_on, dated_affiliation, in_minority
+from polscale.core.congress import congress_on
+from polscale.members.control import dated_affiliation, in_minority
 from polscale.members.names import TERRITORIES, Words, is_misprint, name_words, readings, same_given
 
 
