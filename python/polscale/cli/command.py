@@ -2,12 +2,12 @@
 
 import inspect
 import logging
-import re
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 import click
 
+from polscale.api.help import read_help
 from polscale.api.result import Result
 from polscale.core.errors import flag
 from polscale.core.progress import log
@@ -23,12 +23,11 @@ def command(name: str, function: Callable[..., Any], *, needs_out: bool = True) 
     keyword-only parameter becomes an option, typed by its annotation (bool, int, float, Literal, a
     Sequence for one that repeats, else text) and explained by its entry under `Args:` in the docstring.
     """
-    description, _, entries = inspect.cleandoc(function.__doc__ or "").partition("\nArgs:\n")
-    help_texts = dict(re.findall(r"^    (\w+): (.*(?:\n {8}.*)*)", entries, re.MULTILINE))
+    description, help_texts = read_help(function)
     hints = get_type_hints(function)
     params: list[click.Parameter] = []
     for parameter in inspect.signature(function).parameters.values():
-        key, text = parameter.name, " ".join(help_texts[parameter.name].split())
+        key, text = parameter.name, help_texts[parameter.name]
         if parameter.kind is parameter.KEYWORD_ONLY:
             required = parameter.default is parameter.empty or (key == "out" and needs_out)
             params.append(_option(parameter, hints[key], text, required))
