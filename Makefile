@@ -26,7 +26,7 @@ endif
 	touch $@
 
 .venv/.installed: .venv/.created pyproject.toml
-	$(BIN)/python -m pip install --quiet --editable ".[dev,demo$(if $(RSCRIPT),$(comma)r)]"
+	$(BIN)/python -m pip install --quiet --editable ".[dev,demo,cluster$(if $(RSCRIPT),$(comma)r)]"
 	touch $@
 
 comma := ,

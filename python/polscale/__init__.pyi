@@ -40,4 +40,5 @@ from .core.errors import FitError as FitError
 from .core.errors import InputError as InputError
 from .core.errors import OutputError as OutputError
 from .core.errors import PolscaleError as PolscaleError
+from .core.errors import WorkerError as WorkerError
 from .corpus.counts import Counts as Counts

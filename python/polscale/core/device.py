@@ -27,6 +27,11 @@ def choose_device(name: str) -> "torch.device":
     return torch.device(name)
 
 
+def torch_jobs(device: str, jobs: int | None) -> int | None:
+    """How many of torch's tasks this machine runs at once: one, where they would share a GPU."""
+    return jobs if choose_device(device).type == "cpu" else 1
+
+
 @contextmanager
 def torch_threads(jobs: int | None) -> Iterator[None]:
     """Hold torch to `jobs` CPU threads inside the block. None leaves the choice to torch."""

@@ -19,6 +19,10 @@ class FitError(PolscaleError):
     """A model did not reach a usable answer."""
 
 
+class WorkerError(PolscaleError):
+    """A worker process, or the cluster that it belongs to, failed."""
+
+
 class ConvergenceWarning(UserWarning):
     """A fit reached its iteration limit before its estimates settled."""
 

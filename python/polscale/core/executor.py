@@ -1,34 +1,116 @@
-"""The one place where work is spread over cores."""
+"""The one place where work is spread over cores, or over a cluster's workers."""
 
+import os
+import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
-import joblib
+from polscale.core.errors import WorkerError, check_range
 
-from polscale.core.errors import check_range
+if TYPE_CHECKING:
+    from polscale.core.cluster import Cluster
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
+
+_cluster: ContextVar["Cluster | None"] = ContextVar("cluster", default=None)
 
 
 def count_jobs(jobs: int | None) -> int:
     """The number of cores to use: `jobs`, or all the physical ones that this process may have."""
     if jobs is None:
+        import joblib
+
         return joblib.cpu_count(only_physical_cores=True)
     check_range(1, jobs=jobs)
     return jobs
 
 
 def run_tasks(
-    task: Callable[[Item], Value], items: Iterable[Item], jobs: int | None, *, threads: bool = False
+    task: Callable[[Item], Value],
+    items: Iterable[Item],
+    jobs: int | None,
+    *,
+    threads: bool = False,
+    ordered: bool = True,
 ) -> Iterator[Value]:
-    """Yield `task(item)` for each item, in order, from up to `jobs` workers.
+    """Yield `task(item)` for each item, from up to `jobs` workers, or inside `cluster` from all of its own.
 
-    Workers are fresh processes, which an error or Ctrl-C ends, so a task brings its own seed. Pass
-    `threads` for work that releases the GIL. With one job the tasks run in the calling thread.
+    Workers are other processes, and one may be killed and its task run again, so a task brings its own
+    seed. A cluster is sent `task` once, so bind large shared data to it. Pass `threads` for work that
+    releases the GIL and stays on this machine. With one job the tasks run in the calling thread.
     """
+    if (remote := _cluster.get()) and not threads:
+        return remote.map(task, items, ordered)
+    if isinstance(items, list | tuple | range) and len(items) < 2:
+        return map(task, items)
     workers = count_jobs(jobs)
     if isinstance(items, list | tuple | range):
-        workers = max(1, min(workers, len(items)))
-    pool = joblib.Parallel(workers, return_as="generator", prefer="threads" if threads else "processes")
-    return pool(joblib.delayed(task)(item) for item in items)
+        workers = min(workers, len(items))
+    return map(task, items) if workers == 1 else _run_here(task, items, workers, threads, ordered)
+
+
+@contextmanager
+def cluster(scheduler: str | None) -> Iterator[None]:
+    """Send the block's tasks to the Dask scheduler at this address. None keeps them on this machine."""
+    if scheduler is None:
+        yield
+        return
+    from polscale.core.cluster import connect
+
+    with connect(scheduler) as remote:
+        token = _cluster.set(remote)
+        try:
+            yield
+        finally:
+            _cluster.reset(token)
+
+
+def on_cluster() -> bool:
+    return _cluster.get() is not None
+
+
+def on_worker(function: Callable[..., Value], *arguments: Any) -> Value:
+    """Make one call where tasks run: on one of the cluster's workers, or else here."""
+    [value] = run_tasks(lambda given: function(*given), [arguments], 1)
+    return value
+
+
+def check_shared(*paths: Path) -> None:
+    """Refuse at once if a cluster's workers do not see these files or folders."""
+    if remote := _cluster.get():
+        remote.check_shared(paths)
+
+
+def _run_here(
+    task: Callable[[Item], Value], items: Iterable[Item], workers: int, threads: bool, ordered: bool
+) -> Iterator[Value]:
+    import joblib
+
+    backend: dict[str, Any] = (
+        {"backend": "threading"} if threads else {"initializer": _end_with, "initargs": (os.getpid(),)}
+    )
+    pool = joblib.Parallel(workers, return_as="generator" if ordered else "generator_unordered", **backend)
+    try:
+        yield from pool(joblib.delayed(task)(item) for item in items)
+    except BrokenExecutor as error:
+        raise WorkerError(
+            "A worker process was killed, most often for lack of memory. Lower --jobs, and run it again."
+        ) from error
+
+
+def _end_with(parent: int) -> None:
+    """A killed command cannot end its workers, so each watches for that itself."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()

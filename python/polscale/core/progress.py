@@ -1,11 +1,14 @@
 """Notes and progress bars, both on standard error."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
+
+Value = TypeVar("Value")
 
 log = logging.getLogger("polscale")
 console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -47,3 +50,10 @@ def progress(description: str, total: int | None = None) -> Iterator[Callable[..
 
     with bar:
         yield advance
+
+
+def advancing(values: Iterable[Value], advance: Callable[[], None]) -> Iterator[Value]:
+    """The same values, moving a bar one step for each."""
+    for value in values:
+        advance()
+        yield value

@@ -1,19 +1,18 @@
 """Refits on resampled speeches, and the intervals that they give."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import torch
 from scipy import sparse, special
 
-from polscale.core.device import torch_threads
+from polscale.core.checkpoints import run_remembered
+from polscale.core.device import choose_device, torch_jobs, torch_threads
 from polscale.core.errors import InputError
-from polscale.core.executor import run_tasks
-from polscale.core.progress import progress
-from polscale.core.store import whole_file
+from polscale.core.progress import advancing, progress
 from polscale.ideal.ascent import ascend
 from polscale.ideal.chain import PeriodFit
 from polscale.ideal.damping import cap_terms, cap_topics
@@ -27,17 +26,6 @@ from polscale.ideal.uncertainty import on_scale_of
 # A draw is two short ascents, with the cap on terms set before each.
 DRAW_SWEEPS = (6, 10)
 TAILS = [0.025, 0.975]
-
-
-@dataclass(frozen=True)
-class Draw:
-    counts: sparse.csr_array
-    speaker: np.ndarray
-    start: dict[str, np.ndarray]
-    damp: bool
-    seed: tuple[int, ...]
-    device: torch.device
-    checkpoint: Path | None
 
 
 def check_resampling(periods: Sequence[Period]) -> None:
@@ -54,30 +42,21 @@ def draw_positions(
     fits: Sequence[PeriodFit],
     model: Model,
     count: int,
-    device: torch.device,
+    device: str,
     jobs: int | None,
     checkpoints: Path | None,
 ) -> list[np.ndarray]:
     """For each period, (draws, speakers): the ideal points of each refit, on the side that `fits` take."""
-    draws = [
-        Draw(
-            period.counts.matrix,
-            period.speaker,
-            fit.posterior.arrays(),
-            model.damp,
-            (model.seed, number, draw),
-            device,
-            checkpoints / f"draw-{number}-{draw}.npy" if checkpoints else None,
-        )
-        for number, (period, fit) in enumerate(zip(periods, fits, strict=True))
-        for draw in range(count)
-    ]
-    results = []
-    with progress("Bootstrap", len(draws)) as advance:
-        for x in run_tasks(_refit, draws, jobs if device.type == "cpu" else 1):
-            results.append(x)
-            advance()
-    return [np.array(results[first : first + count]) for first in range(0, len(results), count)]
+    draws = []
+    with progress("Bootstrap", count * len(periods)) as advance:
+        for number, (period, fit) in enumerate(zip(periods, fits, strict=True)):
+            refit = partial(
+                _refit, period.counts.matrix, period.speaker, fit.posterior.arrays(), model.damp, device
+            )
+            seeds = [(model.seed, number, draw) for draw in range(count)]
+            refits = run_remembered(refit, seeds, seeds, checkpoints, torch_jobs(device, jobs))
+            draws.append(np.array(list(advancing(refits, advance))))
+    return draws
 
 
 def position_intervals(x: np.ndarray, draws: np.ndarray, n_documents: pd.Series) -> pd.DataFrame:
@@ -114,24 +93,23 @@ def gap_intervals(row: pd.Series, party: pd.Series, draws: np.ndarray) -> dict[s
     return intervals
 
 
-def _refit(draw: Draw) -> np.ndarray:
-    if draw.checkpoint and draw.checkpoint.exists():
-        return np.load(draw.checkpoint)
-    sizes = np.bincount(draw.speaker)
-    rows = np.sort(
-        (sizes.cumsum() - sizes)[draw.speaker]
-        + np.random.default_rng(draw.seed).integers(sizes[draw.speaker])
-    )
+def _refit(
+    counts: sparse.csr_array,
+    speaker: np.ndarray,
+    start: dict[str, np.ndarray],
+    damp: bool,
+    device: str,
+    seed: tuple[int, ...],
+) -> np.ndarray:
+    sizes = np.bincount(speaker)
+    rows = np.sort((sizes.cumsum() - sizes)[speaker] + np.random.default_rng(seed).integers(sizes[speaker]))
+    where = choose_device(device)
     # One thread, so that a draw is the same whichever worker makes it.
     with torch_threads(1):
-        data = Speeches(draw.counts[rows], draw.speaker, draw.device)
-        q = Posterior.from_arrays(draw.start, draw.device)
+        data = Speeches(counts[rows], speaker, where)
+        q = Posterior.from_arrays(start, where)
         q = replace(q, theta_shape=q.theta_shape[rows])
-        data = cap_topics(data, q) if draw.damp else data
+        data = cap_topics(data, q) if damp else data
         for sweeps in DRAW_SWEEPS:
-            q = ascend(cap_terms(data, q) if draw.damp else data, q, sweeps).posterior
-        x = to_numpy(q.x_mean).astype(float)
-    if draw.checkpoint:
-        with whole_file(draw.checkpoint) as unfinished, unfinished.open("wb") as file:
-            np.save(file, x)
-    return x
+            q = ascend(cap_terms(data, q) if damp else data, q, sweeps).posterior
+        return to_numpy(q.x_mean).astype(float)

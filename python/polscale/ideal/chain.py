@@ -1,14 +1,15 @@
 """Fitting the periods in turn, each from the one before, with a checkpoint after each."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from itertools import pairwise
 from pathlib import Path
+from zipfile import BadZipFile
 
 import numpy as np
 import torch
 
+from polscale.core.checkpoints import digest
 from polscale.core.errors import InputError
 from polscale.core.progress import log, progress
 from polscale.core.store import whole_file
@@ -54,8 +55,7 @@ def fit_chain(
     before: tuple[Period, PeriodFit] | None = None
     for number, period in enumerate(periods):
         path = checkpoints / f"period-{number}.npz" if checkpoints else None
-        if path and path.exists():
-            fit = _load(path)
+        if fit := _load(path) if path else None:
             log.info(f"Period {period.label}: resumed from its checkpoint.")
         else:
             previous = (before[1].posterior.to(device), link(before[0], period)) if before else None
@@ -85,15 +85,14 @@ def check_links(periods: Sequence[Period]) -> None:
             raise InputError(f"Periods {before.label} and {period.label} share no term. Fit them separately.")
 
 
-def digest(periods: Sequence[Period]) -> str:
-    """Identifies everything in the data that a fit depends on."""
-    hashed = hashlib.sha256()
-    for period in periods:
-        matrix = period.counts.matrix
-        for array in (matrix.indptr, matrix.indices, matrix.data, period.speaker):
-            hashed.update(np.ascontiguousarray(array).data)
-        hashed.update("\n".join(period.counts.terms.tolist()).encode())
-    return hashed.hexdigest()
+def identify(periods: Sequence[Period]) -> str:
+    """A name for everything in the data that a fit depends on."""
+    return digest(
+        part
+        for period in periods
+        for counts in [period.counts.matrix]
+        for part in (counts.indptr, counts.indices, counts.data, period.speaker, period.counts.terms.tolist())
+    )
 
 
 def describe_fit(data: Speeches, fitted: Speeches, ascent: Ascent, noise: Noise) -> PeriodFit:
@@ -120,9 +119,12 @@ def _save(fit: PeriodFit, path: Path) -> None:
         np.savez(file, allow_pickle=False, **arrays)
 
 
-def _load(path: Path) -> PeriodFit:
-    with np.load(path) as arrays:
-        values = [arrays[field.name] for field in fields(PeriodFit)[1:]]
-        return PeriodFit(
-            Posterior.from_arrays(arrays), *(value if value.ndim else value.item() for value in values)
-        )
+def _load(path: Path) -> PeriodFit | None:
+    """None if the file is absent or damaged."""
+    try:
+        with path.open("rb") as file, np.load(file) as arrays:
+            values = [arrays[field.name] for field in fields(PeriodFit)[1:]]
+            posterior = Posterior.from_arrays(arrays)
+    except (OSError, ValueError, EOFError, KeyError, BadZipFile):
+        return None
+    return PeriodFit(posterior, *(value if value.ndim else value.item() for value in values))

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import torch
 from scipy import sparse
 
-from polscale.core.device import torch_threads
-from polscale.core.executor import run_tasks
-from polscale.core.progress import progress
+from polscale.core.checkpoints import run_remembered
+from polscale.core.device import choose_device, torch_jobs, torch_threads
+from polscale.core.progress import advancing, progress
 from polscale.ideal.chain import link
 from polscale.ideal.exposure import plain_totals
 from polscale.ideal.period import Model, fit_period
@@ -26,18 +26,25 @@ HELD_OUT = 0.1
 
 
 def compare_sizes(
-    periods: Sequence[Period], model: Model, sizes: Sequence[int], device: torch.device, jobs: int | None
+    periods: Sequence[Period],
+    model: Model,
+    sizes: Sequence[int],
+    device: str,
+    jobs: int | None,
+    checkpoints: Path | None,
 ) -> pd.DataFrame:
     """A row for each number of topics. All are tested on the same tokens."""
-    rows = []
     models = [replace(model, topics=size) for size in sizes]
+    evaluate = partial(_evaluate, periods, device)
     with progress("Comparing numbers of topics", len(sizes)) as advance:
-        for row in run_tasks(
-            partial(_evaluate, periods, device), models, jobs if device.type == "cpu" else 1
-        ):
-            rows.append(row)
-            advance()
-    table = pd.DataFrame(rows, columns=["topics", "held_out_log_likelihood", "coherence", "converged"])
+        rows = run_remembered(
+            evaluate, models, [[one] for one in models], checkpoints, torch_jobs(device, jobs)
+        )
+        table = pd.DataFrame(
+            advancing(rows, advance), columns=["held_out_log_likelihood", "coherence", "converged"]
+        )
+    table = table.astype({"converged": bool})
+    table.insert(0, "topics", sizes)
     return table.assign(chosen=table.index == table["held_out_log_likelihood"].idxmax())
 
 
@@ -70,10 +77,8 @@ def log_probabilities(data: Speeches, q: Posterior) -> np.ndarray:
     return values
 
 
-def _evaluate(
-    periods: Sequence[Period], device: torch.device, model: Model
-) -> tuple[int, float, float, bool]:
-    rng, q = np.random.default_rng(model.seed), None
+def _evaluate(periods: Sequence[Period], device_name: str, model: Model) -> np.ndarray:
+    rng, q, device = np.random.default_rng(model.seed), None, choose_device(device_name)
     total, n_tokens, coherences, converged = 0.0, 0.0, [], True
     with torch_threads(1):
         for number, period in enumerate(periods):
@@ -87,4 +92,4 @@ def _evaluate(
             total += held @ log_probabilities(whole, fit_theta(data, q, 8))
             n_tokens += held.sum()
             coherences.append(coherence(period.counts.matrix, topic_at(q, 0)).mean())
-    return model.topics, total / max(n_tokens, 1), float(np.mean(coherences)), converged
+    return np.array([total / max(n_tokens, 1), np.mean(coherences), converged], float)

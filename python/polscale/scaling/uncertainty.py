@@ -1,11 +1,12 @@
 """Standard errors of positions that do not take the Poisson variance on trust."""
 
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from scipy import sparse
 
-from polscale.core.executor import run_tasks
+from polscale.core.checkpoints import digest, run_remembered
 from polscale.core.progress import progress
 from polscale.scaling.partition import LogPartition
 from polscale.scaling.wordfish import THETA_PRECISION, Ruler, Scale, fit_wordfish
@@ -49,17 +50,23 @@ def quasi_poisson_errors(
 
 
 def bootstrap_errors(
-    counts: sparse.csr_array, scale: Scale, draws: int, seed: int, jobs: int | None
+    counts: sparse.csr_array,
+    scale: Scale,
+    draws: int,
+    seed: int,
+    jobs: int | None,
+    checkpoints: Path | None = None,
 ) -> np.ndarray:
     """The spread of each position over refits in which every token gets a random weight.
 
     This is the Bayesian bootstrap, which unlike resampling never leaves a document or a term empty.
     """
-    seeds = np.random.SeedSequence(seed).spawn(draws)
+    same_work = digest([counts.indptr, counts.indices, counts.data, scale.theta])
+    seeds, keys = np.random.SeedSequence(seed).spawn(draws), [(same_work, seed, n) for n in range(draws)]
     total, squares = np.zeros((2, len(scale.theta)))
     jobs = jobs if counts.nnz * draws > PARALLEL_CELLS else 1
     with progress("Bootstrap", draws) as advance:
-        for shift in run_tasks(partial(_shift, counts, scale), seeds, jobs):
+        for shift in run_remembered(partial(_shift, counts, scale), seeds, keys, checkpoints, jobs):
             total += shift
             squares += shift**2
             advance()

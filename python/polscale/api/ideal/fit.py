@@ -8,10 +8,12 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from polscale.api.help import with_help
 from polscale.api.ideal.results import IdealPoints, Simulation
 from polscale.api.result import RunRecord, open_workspace
 from polscale.core.device import check_memory, choose_device, torch_threads
 from polscale.core.errors import ConvergenceWarning, InputError, check_range, listing
+from polscale.core.executor import cluster
 from polscale.core.options import settings_of
 from polscale.core.progress import log
 from polscale.core.ranges import parse_range
@@ -27,6 +29,7 @@ MAX_TOPICS = 500
 MIN_DRAWS = 20
 
 
+@with_help()
 def ideal_fit(
     source: CorpusSource | Simulation,
     *,
@@ -57,6 +60,7 @@ def ideal_fit(
     seed: int = 0,
     device: str = "auto",
     jobs: int | None = None,
+    scheduler: str | None = None,
 ) -> IdealPoints:
     """Estimate each speaker's position in each period, and the topics on which speakers differ.
 
@@ -66,8 +70,6 @@ def ideal_fit(
     Args:
         source: Tables of speeches, a long table of counts, a quanteda object in an .rds file, a hein-daily
             folder or zip, or one TBIP folder for each period.
-        out: The folder for the result.
-        overwrite: Replace an earlier result in that folder.
         topics: The number of topics, or several such as 10,25,50, of which the one that best predicts
             held-out words is kept.
         damp: Keep pet subjects and personal vocabulary from setting the scale. Without, the model is fitted
@@ -95,9 +97,8 @@ def ideal_fit(
         log_counts: Fit round(log(1 + count)) instead of the counts.
         bootstrap: Refit this many times on resampled speeches, for intervals on positions, ranks and gaps.
         max_sweeps: Give up on a period's convergence after this many sweeps.
-        seed: The seed of every random choice.
-        device: auto, cpu, cuda or cuda:N.
-        jobs: The number of cores to use. By default, all.
+        scheduler: A Dask scheduler's address or file, to run the comparison of --topics and the --bootstrap
+            on its cluster.
     """
     record = RunRecord(settings_of(locals()))
     sizes, lengths = parse_range(topics, "--topics"), parse_range(ngrams, "--ngrams")
@@ -108,7 +109,7 @@ def ideal_fit(
     if bootstrap and bootstrap < MIN_DRAWS:
         raise InputError(f"--bootstrap needs at least {MIN_DRAWS} draws for a 95% interval; 200 is usual.")
 
-    with open_workspace(out, overwrite) as workspace:
+    with open_workspace(out, overwrite) as workspace, cluster(scheduler):
         with record.timing("corpus"):
             source = source.corpus if isinstance(source, Simulation) else source
             corpus = read_corpus(source, text=text, id=id, documents=documents, chamber=chamber)
@@ -134,7 +135,7 @@ def ideal_fit(
 
         # These load torch, which a mistake in the input should not have to wait for.
         from polscale.ideal import bootstrap as resampling
-        from polscale.ideal.chain import check_links, digest, fit_chain
+        from polscale.ideal.chain import check_links, fit_chain, identify
         from polscale.ideal.period import Model
         from polscale.ideal.selection import compare_sizes
         from polscale.ideal.speaker_tables import SpeechIndex
@@ -151,20 +152,23 @@ def ideal_fit(
             resampling.check_resampling(periods)
         where, model = choose_device(device), Model(sizes[0], damp, int(max_sweeps), int(seed))
         extra = {} if counted else {"stopwords": pd.DataFrame({"stopword": stop_list}, dtype="str")}
+        same_data = identify(periods), where.type
         if len(sizes) > 1:
+            checkpoints = workspace.checkpoints(*same_data) if workspace else None
             with record.timing("selection"):
-                comparison = extra["model_selection"] = compare_sizes(periods, model, sizes, where, jobs)
+                comparison = compare_sizes(periods, model, sizes, device, jobs, checkpoints)
+            extra["model_selection"] = comparison
             model = replace(model, topics=int(comparison["topics"][comparison["chosen"]].item()))
             log.info(f"{model.topics} topics predict held-out words best.")
 
-        checkpoints = workspace.checkpoints(digest(periods), asdict(model), where.type) if workspace else None
+        checkpoints = workspace.checkpoints(*same_data, asdict(model)) if workspace else None
         with torch_threads(jobs), record.timing("fit"):
             fits = list(fit_chain(periods, model, where, checkpoints))
         draws = []
         if bootstrap:
             with record.timing("bootstrap"):
                 draws = resampling.draw_positions(
-                    periods, fits, model, int(bootstrap), where, jobs, checkpoints
+                    periods, fits, model, int(bootstrap), device, jobs, checkpoints
                 )
         if orientation.is_reversed(np.concatenate([fit.x for fit in fits])):
             fits, draws = [fit.flipped() for fit in fits], [-x for x in draws]

@@ -1,6 +1,5 @@
 """Placing documents, and then the topics that put them there."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import asdict
 
@@ -10,9 +9,10 @@ from polscale.api.result import RunRecord, open_workspace
 from polscale.api.scale import options
 from polscale.api.scale.positions import Prepared, engine_record, fit_positions, prepare_counts
 from polscale.api.scale.results import TopicScale
+from polscale.core.checkpoints import digest
 from polscale.core.device import check_memory
 from polscale.core.errors import check_range
-from polscale.core.executor import count_jobs
+from polscale.core.executor import cluster, count_jobs
 from polscale.core.options import settings_of
 from polscale.core.progress import log
 from polscale.core.ranges import parse_range
@@ -64,6 +64,7 @@ def scale_fit(
     variance: float = Recipe.variance,
     seed: int = options.SEED,
     jobs: int | None = None,
+    scheduler: str | None = None,
 ) -> TopicScale:
     """Place documents with Wordfish, then place topics on the same scale with supervised LDA.
 
@@ -86,21 +87,21 @@ def scale_fit(
     recipe = Recipe(float(alpha), float(eta), sweeps, rounds, penalty, float(variance))
     study = Study(parse_range(topics, "--topics"), repeats, recipe, seed, supervised)
     _check_options(study, holdout, folds, wordfish_engine)
-    with open_workspace(out, overwrite) as workspace:
+    with open_workspace(out, overwrite) as workspace, cluster(scheduler):
         prepared = prepare_counts(source, documents, record)
         matrix, ids = prepared.matrix, prepared.documents.frame["doc_id"]
         parts = held_out_rows(len(ids), holdout, folds, seed)
         _check_memory(prepared, study, len(parts), jobs)
         choice = engines.choose_sampler(engine, study.updates(matrix.sum(), len(parts)))
         remedy = "Pass --wordfish-engine native to keep R for the topics alone."
-        positions = fit_positions(prepared, wordfish_engine or engine, remedy, record)
+        positions = fit_positions(prepared, wordfish_engine or engine, remedy, record, workspace)
         log.info(f"Placed {len(ids):,} documents. Fitting topics with the {choice.engine} engine.")
 
         theta = positions.scale.theta
         response = np.random.default_rng(seed).permutation(theta) if shuffle else theta
         with record.timing("topics"):
             splits = list(make_folds(matrix, parts, prepared.thresholds, theta, seed, shuffle))
-            identity = _digest(matrix.indptr, matrix.indices, matrix.data, response, *parts)
+            identity = digest([matrix.indptr, matrix.indices, matrix.data, response, *parts])
             same_work = identity, asdict(recipe), asdict(prepared.thresholds), supervised, choice.engine
             checkpoints = workspace.checkpoints(*same_work) if workspace else None
             sampler = engines.sampler_of(choice)
@@ -132,7 +133,3 @@ def _check_memory(prepared: Prepared, study: Study, n_folds: int, jobs: int | No
     kept = n_tokens * (4 + 4 * n_folds + 2 * len(study.sizes)) + 8 * rows * sum(study.sizes)
     needed = kept + busy * (24 * n_tokens + 32 * rows * max(study.sizes))
     check_memory(needed, f"Fitting topics to {n_tokens:,.0f} tokens", "Lower --jobs, or raise --min-count.")
-
-
-def _digest(*arrays: np.ndarray) -> list[str]:
-    return [hashlib.sha256(np.ascontiguousarray(array).data).hexdigest() for array in arrays]

@@ -39,6 +39,7 @@ HELP = f"""
         tolerance: Native Wordfish stops only when no position moves by more than this in a sweep.
         seed: The seed of all random draws.
         jobs: The number of cores to use. By default all.
+        scheduler: A Dask scheduler's address or file, to run the topic fits and --bootstrap on its cluster.
 """
 
 

@@ -16,6 +16,7 @@ from polscale.core.errors import ConvergenceWarning, FitError, InputError, check
 from polscale.core.executor import count_jobs
 from polscale.core.options import several
 from polscale.core.ranges import parse_range
+from polscale.core.store import Workspace
 from polscale.core.tables import Table, TableSource
 from polscale.corpus.corpus import Corpus
 from polscale.corpus.counts import Counts
@@ -98,7 +99,9 @@ def count_documents(
     return counts, corpus.documents
 
 
-def fit_positions(prepared: Prepared, engine: engines.Engine, remedy: str, record: RunRecord) -> Positions:
+def fit_positions(
+    prepared: Prepared, engine: engines.Engine, remedy: str, record: RunRecord, workspace: Workspace | None
+) -> Positions:
     settings, matrix = record.settings, prepared.matrix
     with record.timing("wordfish"):
         choice = engines.choose_wordfish(engine, matrix.shape, remedy)
@@ -111,7 +114,10 @@ def fit_positions(prepared: Prepared, engine: engines.Engine, remedy: str, recor
         cautious = uncertainty.quasi_poisson_errors(scale.ruler, dispersion, scale.theta, lengths)
         errors = cautious if settings["dispersion"] == "quasipoisson" else scale.std_error
         if draws := settings["bootstrap"]:
-            errors = uncertainty.bootstrap_errors(matrix, scale, draws, settings["seed"], settings["jobs"])
+            checkpoints = workspace.checkpoints("bootstrap") if workspace else None
+            errors = uncertainty.bootstrap_errors(
+                matrix, scale, draws, settings["seed"], settings["jobs"], checkpoints
+            )
     prepared.anchors.check(scale.theta, np.maximum(errors, cautious))
 
     terms = {

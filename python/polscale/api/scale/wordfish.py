@@ -6,6 +6,7 @@ from polscale.api.result import RunRecord, open_workspace
 from polscale.api.scale import options
 from polscale.api.scale.positions import engine_record, fit_positions, prepare_counts
 from polscale.api.scale.results import Wordfish
+from polscale.core.executor import cluster
 from polscale.core.options import settings_of
 from polscale.core.tables import PathLike, TableSource
 from polscale.corpus.read import CorpusSource
@@ -37,14 +38,15 @@ def scale_wordfish(
     tolerance: float = TOLERANCE,
     seed: int = options.SEED,
     jobs: int | None = None,
+    scheduler: str | None = None,
 ) -> Wordfish:
     """Place documents on one scale with Wordfish.
 
     Args:
     """
     record = RunRecord(settings_of(locals()))
-    with open_workspace(out, overwrite) as workspace:
+    with open_workspace(out, overwrite) as workspace, cluster(scheduler):
         prepared = prepare_counts(source, documents, record)
-        positions = fit_positions(prepared, engine, REMEDY, record)
+        positions = fit_positions(prepared, engine, REMEDY, record, workspace)
         run = prepared.finish(record, **engine_record(wordfish=positions.choice), **positions.notes)
         return Wordfish(positions.tables, run).commit(workspace)

@@ -1,0 +1,138 @@
+"""Running tasks on a Dask cluster, one at a time on each worker."""
+
+import operator
+import pickle
+import threading
+import uuid
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from functools import cache, partial
+from importlib.metadata import version
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from polscale.core.errors import InputError, WorkerError
+from polscale.core.progress import log
+
+try:
+    import cloudpickle
+    import distributed
+except ImportError as error:
+    raise InputError('--scheduler needs Dask. Install it with: pip install "dask[distributed]"') from error
+
+CONNECT_SECONDS = 10
+# Finished values wait for a slow earlier task, but only this many for each worker.
+AHEAD = 4
+RESUME = "Run the same command again: it resumes from what was finished."
+
+# A task sets its process's seeds and thread counts, and has its GPU to itself.
+_one_at_a_time = threading.Lock()
+
+
+class Cluster:
+    def __init__(self, client: distributed.Client) -> None:
+        self._client = client
+
+    def map(self, task: Callable[[Any], Any], items: Iterable[Any], ordered: bool) -> Iterator[Any]:
+        """Give each idle worker the next item. Dask itself would queue them all where `task` already is."""
+        # A task's result, unlike scattered data, is made again if the worker that holds it dies.
+        # It all travels as bytes, so that the scheduler imports nothing of ours.
+        runner = self._submit(pickle.loads, pickle.dumps(partial(_run, _version(), cloudpickle.dumps(task))))
+        waiting, placed = iter(items), dict[distributed.Future, str | None]()
+        try:
+            while True:
+                with _explained():
+                    workers = list(self._client.nthreads()) or [None]
+                busy = {worker for future, worker in placed.items() if not future.done()}
+                idle = [worker for worker in workers if worker not in busy]
+                room = max(0, AHEAD * len(workers) - len(placed))
+                for worker, item in zip(idle[:room], waiting, strict=False):
+                    future = self._submit(operator.call, runner, cloudpickle.dumps(item), worker=worker)
+                    placed[future] = worker
+                if not placed:
+                    return
+                running = [future for future in placed if not future.done()]
+                if ready := [f for f in islice(placed, 1 if ordered else None) if f not in running]:
+                    del placed[ready[0]]
+                    yield _value(ready[0])
+                else:  # Not for long, since workers come and go.
+                    with suppress(TimeoutError, CancelledError), self._client.as_current():
+                        distributed.wait(running, timeout=1, return_when="FIRST_COMPLETED")
+        finally:
+            with suppress(Exception):  # The scheduler may be what failed.
+                self._client.cancel(list(placed))
+
+    def check_shared(self, paths: Iterable[Path]) -> None:
+        for path in map(Path.absolute, paths):
+            with _explained():
+                seen = self._client.run(path.exists, on_error="ignore")
+            if blind := [worker for worker, exists in seen.items() if not exists]:
+                raise InputError(
+                    f"The worker at {blind[0]} cannot see {path}. "
+                    "Keep the input, the model and --out on a file system that the cluster shares."
+                )
+
+    def _submit(self, function: Callable[..., Any], *arguments: Any, worker: str | None = None) -> Any:
+        place = {"workers": [worker], "allow_other_workers": True} if worker else {}
+        with _explained(), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            return self._client.submit(function, *arguments, key=f"polscale-{uuid.uuid4().hex}", **place)
+
+
+@contextmanager
+def connect(scheduler: str) -> Iterator[Cluster]:
+    """`scheduler` is an address, or the file that `dask scheduler --scheduler-file` wrote."""
+    file = Path(scheduler).expanduser()
+    if not file.is_file() and ":" not in scheduler:
+        raise InputError(
+            f'--scheduler takes an address, such as node1:8786, or a scheduler file; it is "{scheduler}".'
+        )
+    where = {"scheduler_file": str(file)} if file.is_file() else {"address": scheduler}
+    try:
+        client = distributed.Client(**where, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise WorkerError(
+            f"No Dask scheduler answers at {scheduler}. Check the address. ({error})"
+        ) from error
+    with client:
+        n = len(client.nthreads())
+        log.info(f"Connected to {scheduler}, which has {n or 'no'} worker{'s' * (n != 1)}{' yet' * (not n)}.")
+        yield Cluster(client)
+
+
+@cache
+def _version() -> str:
+    return version("polscale")
+
+
+def _run(wanted: str, task: bytes, item: bytes) -> bytes:
+    """What a worker runs."""
+    if _version() != wanted:
+        raise WorkerError(f"A worker has polscale {_version()} and this is {wanted}. Install one version.")
+    with _one_at_a_time:
+        return cloudpickle.dumps(pickle.loads(task)(pickle.loads(item)))
+
+
+def _value(future: distributed.Future) -> Any:
+    with _explained():
+        error = future.exception()
+        if error is None or isinstance(error, distributed.KilledWorker):
+            return pickle.loads(future.result())
+    if isinstance(error, ModuleNotFoundError):
+        raise WorkerError(f"A worker has no {error.name}. Start the workers with polscale's own Python.")
+    raise error  # The task's own, as it would be on this machine.
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except distributed.KilledWorker as error:
+        raise WorkerError(
+            f"Each worker that took one task died, most often for lack of memory. Give them more. {RESUME}"
+        ) from error
+    except (OSError, CancelledError, distributed.client.ClosedClientError) as error:
+        raise WorkerError(f"The connection to the Dask scheduler was lost. {RESUME}") from error

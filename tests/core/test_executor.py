@@ -1,0 +1,87 @@
+import json
+import os
+import socket
+import time
+from functools import partial
+
+import numpy as np
+import pytest
+
+from polscale import InputError, WorkerError
+from polscale.core.checkpoints import run_remembered
+from polscale.core.executor import check_shared, cluster, on_cluster, on_worker, run_tasks
+
+
+def test_a_cluster_gives_values_in_order_from_both_workers(scheduler):
+    def slow_first(table, number):
+        time.sleep(0.3 if number == 0 else 0.02)
+        return table[number], os.getpid()
+
+    table = np.arange(3_000_000)  # Large, which would keep Dask's own placement on one worker.
+    scheduler.client.wait_for_workers(2)
+    with cluster(scheduler.address):
+        values, workers = zip(*run_tasks(partial(slow_first, table), iter(range(12)), 1), strict=True)
+        assert on_worker(os.getpid) in workers
+        assert set(run_tasks(lambda _: os.getpid(), range(3), 2, threads=True)) == {os.getpid()}
+    assert list(values) == list(range(12))
+    assert len(set(workers) - {os.getpid()}) == 2
+    assert not on_cluster()
+
+
+def test_a_killed_workers_task_is_run_again(scheduler):
+    with scheduler.kill_one_midway(after=3), cluster(scheduler.address):
+        assert list(run_tasks(lambda number: number**2, range(10), 1)) == [n**2 for n in range(10)]
+
+
+def test_a_tasks_own_error_comes_back_as_it_is(scheduler):
+    def refuse(error):
+        raise error
+
+    with cluster(scheduler.address):
+        for error in (InputError("row 3"), FileNotFoundError("a.txt")):
+            with pytest.raises(type(error), match=str(error)):
+                on_worker(refuse, error)
+
+
+def test_a_scheduler_file_names_the_cluster(scheduler, tmp_path):
+    (tmp_path / "scheduler.json").write_text(json.dumps({"address": scheduler.address}))
+    with cluster(str(tmp_path / "scheduler.json")):
+        assert on_worker(os.getpid) != os.getpid()
+        check_shared(tmp_path)
+        with pytest.raises(InputError, match="cannot see"):
+            check_shared(tmp_path / "elsewhere")
+
+
+def test_a_wrong_address_is_one_message(monkeypatch):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr("polscale.core.cluster.CONNECT_SECONDS", 0.3)
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
+        with pytest.raises(WorkerError, match="No Dask scheduler answers"), cluster(address):
+            pass
+    with pytest.raises(InputError, match="takes an address"), cluster("scheduler.json"):
+        pass
+
+
+def test_a_killed_local_worker_is_one_message():
+    with pytest.raises(WorkerError, match="Lower --jobs"):
+        list(run_tasks(os._exit, [1, 1], 2))
+
+
+def test_only_missing_or_damaged_checkpoints_are_computed(tmp_path):
+    calls = []
+
+    def square(number):
+        calls.append(number)
+        return np.array([number**2])
+
+    def run(numbers):
+        return [int(v[0]) for v in run_remembered(square, numbers, [[n] for n in numbers], tmp_path, 1)]
+
+    assert run([2]) == [4]
+    [path] = tmp_path.iterdir()
+    assert run([3]) == [9]
+    path.write_bytes(path.read_bytes()[:-3])
+    assert run([1, 2, 3, 4]) == [1, 4, 9, 16]
+    assert calls == [2, 3, 1, 2, 4]
