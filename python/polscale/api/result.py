@@ -1,5 +1,6 @@
 """What every result is: named tables and the record of the run that made them."""
 
+import os
 import sys
 import tempfile
 import time
@@ -11,11 +12,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
-import pyarrow.parquet as pq
 
 import polscale
-from polscale.core.errors import InputError
-from polscale.core.store import REPORT, Workspace, read_run
+from polscale.core.errors import InputError, OutputError
+from polscale.core.store import (
+    REPORT,
+    MissingEntryError,
+    Record,
+    Saved,
+    Workspace,
+    read_stored,
+    restore_replaced,
+)
 from polscale.core.tables import PathLike, to_frame
 
 if TYPE_CHECKING:
@@ -42,6 +50,7 @@ class Result:
     """
 
     folder: Path | None = None  # where it was last saved, or loaded from
+    _saved: Saved | None = None
 
     def __init__(
         self,
@@ -50,8 +59,8 @@ class Result:
         files: Mapping[str, Path] | None = None,
     ) -> None:
         self._tables = dict(tables)
-        self.run = dict(run)
-        self.files = dict(files or {})
+        self.run: dict[str, Any] = Record(run)
+        self.files: dict[str, Path] = Record(files or {})
 
     @property
     def tables(self) -> list[str]:
@@ -62,18 +71,24 @@ class Result:
         return self.run["settings"]
 
     def __getitem__(self, name: str) -> pd.DataFrame:
-        if name not in self._tables:
-            raise KeyError(f'There is no table "{name}"; this result has {", ".join(self._tables)}.')
-        table = self._tables[name]
+        table = self.stored(name)
         if isinstance(table, Path):
-            if self.folder and read_run(self.folder)["files"] != self.run["files"]:
-                raise InputError(f"{self.folder} has been overwritten since it was opened. Load it again.")
-            table = self._tables[name] = to_frame(pq.read_table(table))
+            table = self._tables[name] = to_frame(read_stored(table))
         return table
 
     def stored(self, name: str) -> pd.DataFrame | Path:
         """A table, or where it is if it has not been read, for callers that stream it."""
-        return self._tables[name]
+        if name not in self._tables:
+            raise MissingEntryError(f'There is no table "{name}"; this result has {", ".join(self._tables)}.')
+        table = self._tables[name]
+        return self._checked(table) if isinstance(table, Path) else table
+
+    def file(self, name: str) -> Path:
+        """One of `files`, after checking that it is still what was saved."""
+        return self._checked(self.files[name])
+
+    def _checked(self, path: Path) -> Path:
+        return self._saved.path(path.name) if self._saved and path.parent == self._saved.folder else path
 
     def __getattr__(self, name: str) -> pd.DataFrame:
         if name in self.__dict__.get("_tables", ()):
@@ -110,7 +125,7 @@ class Result:
         """Write one HTML file that opens offline, by default at `report_path()`, and return its path."""
         from polscale.report.pages import write_page
 
-        return write_page([self], Path(file or self.report_path()).expanduser().resolve())
+        return write_page([self], Path(file).expanduser().resolve() if file else self.report_path())
 
     def report_path(self) -> Path:
         """report.html in the result's folder, or in a new temporary one if it has none."""
@@ -127,14 +142,18 @@ class Result:
         """Finish the workspace in which the result was made, if there is one."""
         if workspace is None:
             return self
-        tables = {f"{name}.parquet": table for name, table in self._tables.items()}
+        items = {f"{name}.parquet": self.stored(name) for name in self._tables}
         names = {"kind": type(self).__name__, "tables": self.tables, "other_files": list(self.files)}
-        self.run = workspace.commit(tables | self.files, self.run | names)
-        for name, table in self._tables.items():
-            if isinstance(table, Path):
-                self._tables[name] = workspace.out / f"{name}.parquet"
-        self.files = {name: workspace.out / name for name in self.files}
-        self.folder = workspace.out
+        workspace.commit(items | {name: self.file(name) for name in self.files}, self.run | names)
+        return self._attach(Saved(workspace.out, just_written=True))
+
+    def _attach(self, saved: Saved) -> Self:
+        """From now on, read from this folder whatever is not in memory."""
+        self._saved, self.folder, self.run = saved, saved.folder, saved.run
+        for name in saved.run["tables"]:
+            if not isinstance(self._tables.get(name), pd.DataFrame):
+                self._tables[name] = saved.folder / f"{name}.parquet"
+        self.files = Record({name: saved.folder / name for name in saved.run["other_files"]})
         return self
 
     @classmethod
@@ -150,24 +169,39 @@ class Result:
 def load(folder: PathLike) -> Result:
     """Open a saved result of any kind."""
     path = Path(folder).expanduser().resolve()
-    run = read_run(path)
-    kind = getattr(polscale, str(run.get("kind")), None)
+    restore_replaced(path)
+    if not path.exists():
+        started = " Its command is running or was interrupted: run it again to resume."
+        raise InputError(f"{folder} does not exist.{started * Path(f'{path}.partial').exists()}")
+    saved = Saved(path)
+    kind = getattr(polscale, saved.run["kind"], None)
     if not (isinstance(kind, type) and issubclass(kind, Result)):
-        raise InputError(f'{folder} holds a result of kind "{run.get("kind")}", which this polscale lacks.')
-    tables = {name: path / f"{Path(name).name}.parquet" for name in run["tables"]}
-    result = kind(tables, run, {name: path / Path(name).name for name in run["other_files"]})
-    result.folder = path
-    return result
+        raise InputError(f'{folder} holds a result of kind "{saved.run["kind"]}", which this polscale lacks.')
+    return kind({}, {})._attach(saved)
 
 
 @contextmanager
-def open_workspace(out: PathLike | None, overwrite: bool) -> Iterator[Workspace | None]:
-    """Claim `out` before the work starts, so that a taken folder is refused at once."""
+def open_workspace(out: PathLike | None, overwrite: bool, *inputs: object) -> Iterator[Workspace | None]:
+    """Claim `out` before the work starts, so that a taken folder is refused at once.
+
+    `inputs` are what the command reads. Even with `overwrite`, a result never replaces one of them.
+    """
     if out is None:
         yield None
-    else:
-        with Workspace(out, overwrite) as workspace:
-            yield workspace
+        return
+    workspace = Workspace(out, overwrite)
+    if any(path.is_relative_to(workspace.out) and path.exists() for path in _paths(inputs)):
+        raise OutputError(f"{workspace.out} is an input of this command, or holds one. Choose another --out.")
+    with workspace:
+        yield workspace
+
+
+def _paths(item: object) -> Iterator[Path]:
+    if isinstance(item, list | tuple):
+        for inner in item:
+            yield from _paths(inner)
+    elif isinstance(path := item.folder if isinstance(item, Result) else item, str | os.PathLike):
+        yield Path(path).expanduser().resolve()
 
 
 class RunRecord:
