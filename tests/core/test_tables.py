@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polscale import InputError
-from polscale.core import delimited
+from polscale.core import decoding
 from polscale.core.tables import read_table
 
 ROWS = [
@@ -57,7 +57,7 @@ def test_whatever_the_csv_module_writes_comes_back(tmp_path_factory, rows):
     path = tmp_path_factory.mktemp("csv") / "a.csv.gz"
     path.write_bytes(gzip.compress(written([["a", "b", "c"], *rows]).encode()))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(delimited, "BLOCK_LINES", 3)
+        patch.setattr(decoding, "BLOCK_BYTES", 20)
         assert list(read_table(path).frame.itertuples(index=False, name=None)) == rows
 
 

@@ -1,82 +1,53 @@
 """Tables read a batch at a time, with the rows and columns that `read_table` would give."""
 
-import shutil
 import tempfile
 import weakref
 from collections.abc import Iterable, Iterator
-from functools import reduce
-from pathlib import Path
+from dataclasses import replace
+from functools import cached_property
+from typing import IO
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
-from polscale.core.delimited import read_blocks, with_types
-from polscale.core.errors import InputError
-from polscale.core.tables import (
-    DELIMITED_SUFFIXES,
-    PARQUET_SUFFIXES,
-    Table,
-    TableSource,
-    as_paths,
-    checksum,
-    column_key,
-    read_table,
-    table_files,
-    to_arrow,
-    to_frame,
-)
+from polscale.core.errors import OutputError
+from polscale.core.formats import name_of, open_parts
+from polscale.core.formats.part import Part
+from polscale.core.formats.stack import Stack, has_blank_rows
+from polscale.core.tables import IN_MEMORY, TableSource, as_paths, as_table, read_table, to_arrow, to_frame
 
-# A text file under this size is read whole.
-SMALL_FILE_BYTES = 2_000_000
+# Rows past this many bytes wait on disk.
+HELD_BYTES = 8_000_000
 BLOCK_ROWS = 5_000
 
 
 class Batches:
-    """A table that need not fit in memory. `head` has its columns and no rows, for finding headers."""
+    """A table that need not fit in memory. `head` has its columns and no rows, for finding headers.
+
+    A text file is read through at once, so that a fault in it is found before any row is used.
+    """
 
     def __init__(self, source: TableSource) -> None:
-        self._pieces: list[pa.Table | Path] = []
-        paths = as_paths(source)
-        files = [file for path in paths or [] for file in table_files(path)]
-        for file in files:
-            self._pieces += self._open(file)
-        if paths is None:
-            self._pieces.append(to_arrow(read_table(source).frame))
-        self.schema = _common_schema(self._pieces)
-        name = (
-            str(paths[0]) + (f" (and {len(paths) - 1} more)" if paths[1:] else "") if paths else "The table"
-        )
-        self.head = Table(to_frame(self.schema.empty_table()), name, {str(f): checksum(f) for f in files})
+        if paths := as_paths(source):
+            self._stack = Stack(open_parts(paths, _Spool().keep), factors=False)
+        else:
+            rows = to_arrow(read_table(source).frame)
+            self._stack = Stack([Part(IN_MEMORY, "", rows.schema, lambda _: [rows])], factors=False)
+        self.schema = self._stack.schema
+        head = as_table(self.schema.empty_table(), self._stack, name_of(paths) if paths else IN_MEMORY)
+        self.head = head if paths else replace(head, checksums={})
 
     def __iter__(self) -> Iterator[pa.Table]:
         """The rows in order, a few thousand at a time, all with one schema."""
-        for piece in self._pieces:
-            for batch in _read(piece):
-                columns = dict(zip(map(column_key, batch.schema.names), batch.columns, strict=True))
-                columns |= dict(zip(batch.schema.names, batch.columns, strict=True))
-                arrays = [
-                    columns.get(field.name, columns.get(column_key(field.name), pa.nulls(len(batch))))
-                    for field in self.schema
-                ]
-                table = pa.table(arrays, self.schema.names).cast(self.schema)
-                yield table.filter(reduce(pc.or_, map(pc.is_valid, arrays)))
+        for block in self._stack.rows():
+            yield from (block.slice(start, BLOCK_ROWS) for start in range(0, len(block), BLOCK_ROWS))
 
     def frame(self, headers: list[str]) -> pd.DataFrame:
         """Some columns, whole."""
-        tables = [self.schema.empty_table(), *(batch.select(headers) for batch in self)]
-        return to_frame(pa.concat_tables(table.select(headers) for table in tables))
-
-    def _open(self, file: Path) -> list[pa.Table | Path]:
-        if file.suffix.lower() in PARQUET_SUFFIXES:
-            return [file]
-        delimited = DELIMITED_SUFFIXES & {suffix.lower() for suffix in file.suffixes[-2:]}
-        if not delimited or file.stat().st_size < SMALL_FILE_BYTES:
-            return [to_arrow(read_table(file).frame)]
-        spool = Path(tempfile.mkdtemp(prefix="polscale-"))
-        weakref.finalize(self, shutil.rmtree, spool, ignore_errors=True)
-        return list(_spool(file, spool))
+        blocks = list(self._stack.blocks(headers))
+        if any(map(has_blank_rows, blocks)):  # Only the other columns can tell whether those are rows.
+            blocks = [block.select(headers) for block in self._stack.rows()]
+        return to_frame(pa.concat_tables([self.schema.empty_table().select(headers), *blocks]))
 
 
 def regroup(tables: Iterable[pa.Table], size: int) -> Iterator[pa.Table]:
@@ -92,48 +63,48 @@ def regroup(tables: Iterable[pa.Table], size: int) -> Iterator[pa.Table]:
         yield pa.concat_tables(waiting)
 
 
-def _read(piece: pa.Table | Path) -> Iterator[pa.RecordBatch]:
-    if isinstance(piece, pa.Table):
-        yield from piece.to_batches(BLOCK_ROWS)
-        return
-    try:
-        with pq.ParquetFile(piece, buffer_size=1 << 20, pre_buffer=False) as file:
-            yield from file.iter_batches(BLOCK_ROWS, use_threads=False)
-    except (pa.ArrowException, OSError) as error:
-        raise InputError(f"{piece} cannot be read as Parquet: {error}") from error
+class _Spool:
+    """Blocks in a temporary file. It has no name, so that even a killed process leaves nothing behind."""
 
+    def __init__(self) -> None:
+        self._size = 0
 
-def _common_schema(pieces: list[pa.Table | Path]) -> pa.Schema:
-    """Every piece's columns. One that is numbers here and text there becomes text."""
-    kinds: dict[str, list[pa.DataType]] = {}
-    for piece in pieces:
+    def keep(self, blocks: Iterator[pa.Table]) -> Iterable[pa.Table]:
+        return _Spooled(self, [self._put(block) for block in blocks])
+
+    def get(self, place: pa.Table | tuple[int, int]) -> pa.Table:
+        if isinstance(place, pa.Table):
+            return place
+        self._file.seek(place[0])
+        return pa.ipc.open_stream(self._file.read(place[1])).read_all()
+
+    def _put(self, block: pa.Table) -> pa.Table | tuple[int, int]:
+        self._size += block.nbytes
+        if self._size <= HELD_BYTES:
+            return block
         try:
-            schema = piece.schema if isinstance(piece, pa.Table) else pq.read_schema(piece)
-        except (pa.ArrowException, OSError) as error:
-            raise InputError(f"{piece} cannot be read as Parquet: {error}") from error
-        spelling = {column_key(name): name for name in kinds}
-        for field in schema:
-            name = field.name if field.name in kinds else spelling.get(column_key(field.name), field.name)
-            plain = field.type.value_type if pa.types.is_dictionary(field.type) else field.type
-            kinds.setdefault(name, []).append(plain)
-    return pa.schema({name: _common_type(set(types)) for name, types in kinds.items()})
+            start = self._file.seek(0, 2)
+            options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
+            with pa.ipc.new_stream(self._file, block.schema, options=options) as writer:
+                writer.write_table(block)
+            self._file.flush()
+        except OSError as error:
+            raise OutputError(
+                f"A working copy of the input cannot be written in {tempfile.gettempdir()}: {error}. "
+                "Set TMPDIR to a folder with more room, or save the input as Parquet."
+            ) from error
+        return start, self._file.tell() - start
+
+    @cached_property
+    def _file(self) -> IO[bytes]:
+        file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+        weakref.finalize(self, file.close)
+        return file
 
 
-def _common_type(types: set[pa.DataType]) -> pa.DataType:
-    try:
-        schemas = [pa.schema({"": kind}) for kind in types]
-        return pa.unify_schemas(schemas, promote_options="permissive").types[0]
-    except pa.ArrowException:
-        return pa.large_string()
+class _Spooled:
+    def __init__(self, spool: _Spool, places: list[pa.Table | tuple[int, int]]) -> None:
+        self._spool, self._places = spool, places
 
-
-def _spool(path: Path, folder: Path) -> Iterator[Path]:
-    """Rewrite a delimited file as Parquet parts, which checks all of it before any is used."""
-    for number, block in enumerate(read_blocks(path)):
-        typed = with_types(block)
-        # A column that is empty here may be numbers further on.
-        columns = [
-            pa.nulls(len(typed)) if column.null_count == len(typed) else column for column in typed.columns
-        ]
-        pq.write_table(pa.table(columns, typed.column_names), folder / f"{number}.parquet")
-        yield folder / f"{number}.parquet"
+    def __iter__(self) -> Iterator[pa.Table]:
+        return map(self._spool.get, self._places)

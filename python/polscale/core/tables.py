@@ -1,32 +1,33 @@
-"""The one table reader: files, folders of Parquet parts, data frames and Arrow tables."""
+"""The one table reader: files in any of `core.formats`, folders, data frames and Arrow tables."""
 
-import hashlib
 import os
-import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 
-from polscale.core.delimited import read_delimited
+from polscale.core.device import check_memory
 from polscale.core.errors import InputError, flag, listing
+from polscale.core.formats import name_of, open_parts
+from polscale.core.formats.headers import check_distinct
+from polscale.core.formats.headers import column_key as column_key
+from polscale.core.formats.part import checksum as checksum
+from polscale.core.formats.part import split_sheet
+from polscale.core.formats.stack import Stack
 from polscale.core.values import as_dates, as_labels, as_numbers
 
 PathLike: TypeAlias = str | os.PathLike
 TableSource: TypeAlias = PathLike | Sequence[PathLike] | pd.DataFrame | pa.Table
 
-PARQUET_SUFFIXES = {".parquet", ".pq"}
-DELIMITED_SUFFIXES = {".csv", ".tsv", ".tab", ".txt"}
-
-
-def column_key(name: object) -> str:
-    """What two spellings of one header share: `Doc ID`, `doc.id` and `doc_id` give the same key."""
-    return re.sub(r"[\s_.-]+", "", str(name)).casefold()
+IN_MEMORY = "The table"
+# Rows without these would be lost, so every file of several must have them.
+NEEDED_THROUGHOUT = ("text", "speaker")
+# Free memory is looked at again each time that this many more bytes have been read.
+CHECKED_BYTES = 100_000_000
 
 
 @dataclass
@@ -37,6 +38,8 @@ class Table:
     name: str
     checksums: dict[str, str] = field(default_factory=dict)
     unusable: dict[str, str] = field(default_factory=dict)  # Why a column was left out, by its key.
+    dropped: Counter[str] = field(default_factory=Counter)  # The files and sheets that were not read.
+    lacking: dict[str, str] = field(default_factory=dict)  # A file that lacks the column, by its header.
 
     def find(self, name: str) -> str | None:
         """The header that spells `name`, in any letter case or spacing."""
@@ -58,6 +61,10 @@ class Table:
             remedy = f" Name the right one with {flag(option)}." if option else ""
             headers = listing(self.frame.columns, 30)
             raise InputError(f'{self.name} has no column "{name}"; it has {headers}.{remedy}')
+        if option in NEEDED_THROUGHOUT and header in self.lacking:
+            raise InputError(
+                f'{self.lacking[header]} has no column "{header}", as the other files do. Add it.'
+            )
         return header
 
     def optional(self, chosen: str | None, default: str, option: str) -> str | None:
@@ -77,14 +84,16 @@ class Table:
 def read_table(source: TableSource) -> Table:
     """Read one table, or stack several files. Rows with nothing in them are not rows."""
     if (paths := as_paths(source)) is None:
-        return Table(_tidy(_frame_in_memory(source), "The table"), "The table")
-    files = [file for path in paths for file in table_files(path)]
-    frames = [_tidy(_read_file(file), str(file)) for file in files]
-    spelling = {column_key(header): header for frame in reversed(frames) for header in frame.columns}
-    if len(frames) > 1:
-        frames = [frame.rename(columns=lambda header: spelling[column_key(header)]) for frame in frames]
-    name = str(paths[0]) + (f" (and {len(paths) - 1} more)" if len(paths) > 1 else "")
-    return Table(_stack(frames), name, {str(file): checksum(file) for file in files})
+        return Table(_frame_in_memory(source), IN_MEMORY)
+    name = name_of(paths)
+    _check_room(sum(path.stat().st_size for path in paths if path.is_file()), name)
+    stack = Stack(open_parts(paths, lambda blocks: _held(blocks, name)), factors=True)
+    _check_room(sum(part.size for part in stack.parts), name)
+    return as_table(pa.concat_tables(_held(stack.rows(), name) or [stack.schema.empty_table()]), stack, name)
+
+
+def as_table(rows: pa.Table, stack: Stack, name: str) -> Table:
+    return Table(to_frame(rows), name, stack.checksums, dropped=stack.dropped, lacking=stack.lacking)
 
 
 def as_paths(source: Any) -> list[Path] | None:
@@ -96,24 +105,22 @@ def as_paths(source: Any) -> list[Path] | None:
     if not paths:
         raise InputError("No input was given.")
     for path in paths:
-        if not path.exists():
+        if not split_sheet(path)[0].exists():
             raise InputError(f"{path} does not exist.")
     if repeated := [path for path, count in Counter(map(Path.resolve, paths)).items() if count > 1]:
         raise InputError(f"{repeated[0]} is given twice.")
     return paths
 
 
-def checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def to_frame(table: pa.Table) -> pd.DataFrame:
     """An Arrow table as a data frame, without turning integers that have gaps into floats."""
     frame = table.to_pandas(ignore_metadata=True)
     for position, column in enumerate(table.columns):
-        if column.null_count and (pa.types.is_integer(column.type) or pa.types.is_boolean(column.type)):
-            frame.isetitem(position, pd.array(column.to_pylist()))
+        if column.null_count and pa.types.is_boolean(column.type):
+            frame.isetitem(position, pd.BooleanDtype().__from_arrow__(column))
+        elif column.null_count and pa.types.is_integer(column.type):
+            kind = pd.UInt64Dtype() if column.type == pa.uint64() else pd.Int64Dtype()
+            frame.isetitem(position, kind.__from_arrow__(column))
     return frame
 
 
@@ -126,52 +133,30 @@ def to_arrow(frame: pd.DataFrame, pandas_types: bool = False) -> pa.Table:
     return table if pandas_types else table.replace_schema_metadata()
 
 
-def table_files(path: Path) -> list[Path]:
-    if not path.is_dir():
-        return [path]
-    if parts := sorted(part for part in path.iterdir() if part.suffix.lower() in PARQUET_SUFFIXES):
-        return parts
-    raise InputError(f"{path} is a folder with no Parquet files. Name the tables in it, as in {path}/*.csv.")
+def _held(blocks: Iterator[pa.Table], name: str) -> list[pa.Table]:
+    """A file's size does not tell what it will take once decompressed, so memory is checked on the way."""
+    held, size, checked = [], 0, 0
+    for block in blocks:
+        held.append(block)
+        if (size := size + block.nbytes) > checked + CHECKED_BYTES:
+            _check_room(checked := size, name)
+    return held
 
 
-def _read_file(path: Path) -> pd.DataFrame:
-    suffix = Path(re.sub(r"\.(gz|bz2|zst)$", "", path.name.lower())).suffix
-    if suffix in DELIMITED_SUFFIXES:
-        return to_frame(read_delimited(path))
-    if suffix == ".xlsx":
-        from polscale.core.xlsx import read_xlsx
-
-        return to_frame(read_xlsx(path))
-    if suffix not in PARQUET_SUFFIXES:
-        raise InputError(f"{path} is not a .csv, .tsv, .xlsx or .parquet file. Save it as one of those.")
-    try:
-        with pq.ParquetFile(path) as file:
-            return to_frame(file.read())
-    except (pa.ArrowException, OSError) as error:
-        raise InputError(f"{path} cannot be read as Parquet: {error}") from error
+def _check_room(size: int, name: str) -> None:
+    check_memory(size, f"Reading {name}", "Leave out some rows or columns, or use a larger machine.")
 
 
 def _frame_in_memory(source: Any) -> pd.DataFrame:
     if isinstance(source, pd.DataFrame):
         named_index = any(name is not None and name not in source.columns for name in source.index.names)
-        return source.reset_index(drop=not named_index).rename(columns=str)
-    if hasattr(source, "__arrow_c_stream__"):
-        return to_frame(pa.table(source))
-    raise InputError(f"Expected a path, a data frame or an Arrow table, and got a {type(source).__name__}.")
-
-
-def _tidy(frame: pd.DataFrame, name: str) -> pd.DataFrame:
-    if frame.columns.has_duplicates:
-        repeated = frame.columns[frame.columns.duplicated()][0]
-        raise InputError(f'{name} has two columns called "{repeated}". Rename one.')
+        frame = source.reset_index(drop=not named_index).rename(columns=str)
+    elif hasattr(source, "__arrow_c_stream__"):
+        frame = to_frame(pa.table(source))
+    else:
+        raise InputError(
+            f"Expected a path, a data frame or an Arrow table, and got a {type(source).__name__}."
+        )
+    check_distinct(frame.columns, IN_MEMORY)
     blank = frame.isna().all(axis="columns")
     return frame[~blank].reset_index(drop=True) if blank.any() else frame
-
-
-def _stack(frames: list[pd.DataFrame]) -> pd.DataFrame:
-    """Stack files. A column that is numbers in one and text in another becomes text."""
-    stacked = pd.concat(frames, ignore_index=True)
-    for header in stacked.columns[stacked.dtypes == "object"]:
-        if pd.api.types.infer_dtype(stacked[header]) in ("mixed", "mixed-integer", "string"):
-            stacked[header] = stacked[header].astype("str")
-    return stacked

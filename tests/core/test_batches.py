@@ -6,7 +6,7 @@ import pyarrow as pa
 import pytest
 
 from polscale import InputError
-from polscale.core import batches, delimited
+from polscale.core import batches, decoding
 from polscale.core.tables import read_table, to_frame
 
 ROWS = "".join(
@@ -17,10 +17,9 @@ CLEAN = "n,id,half,text\n" + ROWS
 
 @pytest.fixture(autouse=True)
 def small_blocks(monkeypatch):
-    for name, value in {"SMALL_FILE_BYTES": 0, "BLOCK_ROWS": 7}.items():
+    for name, value in {"HELD_BYTES": 0, "BLOCK_ROWS": 7}.items():
         monkeypatch.setattr(batches, name, value)
-    for name, value in {"BLOCK_BYTES": 100, "BLOCK_LINES": 7}.items():
-        monkeypatch.setattr(delimited, name, value)
+    monkeypatch.setattr(decoding, "BLOCK_BYTES", 100)
 
 
 def streamed(source):
@@ -42,9 +41,7 @@ def streamed(source):
 )
 def test_a_streamed_file_is_the_whole_file(name, content, tmp_path):
     (tmp_path / name).write_bytes(content)
-    pd.testing.assert_frame_equal(
-        streamed(tmp_path / name), read_table(tmp_path / name).frame, check_dtype=False
-    )
+    pd.testing.assert_frame_equal(streamed(tmp_path / name), read_table(tmp_path / name).frame)
 
 
 def test_files_with_different_columns_are_stacked(tmp_path):

@@ -1,0 +1,71 @@
+"""Which of a folder's files are its table: Parquet parts, or text files."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from polscale.core.errors import InputError, listing
+from polscale.core.formats.part import format_of
+from polscale.core.progress import log
+
+PARQUET = (".parquet", ".pq")
+DOCUMENTS = (".doc", ".docx", ".odt", ".pdf", ".rtf")
+MOST_FILES = 2_000_000
+
+
+def folder_files(folder: Path) -> tuple[list[Path], Counter[str]]:
+    """The files to read, and a count of the others. Hidden files and folders are neither."""
+    by_format: dict[str, list[Path]] = {}
+    for number, file in enumerate(_walk(folder, set())):
+        if number == MOST_FILES:
+            raise InputError(
+                f"{folder} has over {MOST_FILES:,} files, which is the limit. Make a table of them."
+            )
+        by_format.setdefault(format_of(file), []).append(file)
+    texts = by_format.get(".txt", [])
+    parts = sorted(file for suffix in PARQUET for file in by_format.get(suffix, []) if file.parent == folder)
+    files = parts if len(parts) >= len(texts) else texts
+    chosen = set(files)
+    others = sorted(file for group in by_format.values() for file in group if file not in chosen)
+    if files is texts or not files:
+        _check_converted(others, texts, folder)
+    if not files:
+        found = f" Name the tables in it, such as {others[0]}." if others else ""
+        raise InputError(f"{folder} is a folder with no .txt or Parquet files.{found}")
+    if others:
+        kind, names = "Parquet" if files is parts else ".txt", (file.relative_to(folder) for file in others)
+        log.info(f"Reading the {kind} files in {folder}, and not {listing(names, 5)}.")
+    return files, +Counter({"other files in a folder": len(others)})
+
+
+def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    """Links are followed, once."""
+    if folder.resolve() in seen:
+        return
+    seen.add(folder.resolve())
+    with os.scandir(folder) as found:
+        entries = sorted(found, key=lambda entry: (entry.is_symlink(), entry.name))
+    for entry in entries:
+        if entry.name.startswith((".", "~$")) or entry.name in (
+            "__MACOSX",
+            "Thumbs.db",
+            "desktop.ini",
+            "_SUCCESS",
+        ):
+            continue
+        if entry.is_dir():
+            yield from _walk(folder / entry.name, seen)
+        else:
+            yield folder / entry.name
+
+
+def _check_converted(others: list[Path], texts: list[Path], folder: Path) -> None:
+    """A Word or PDF file with no text file of its name is a document that would be lost."""
+    if documents := [file for file in others if format_of(file) in DOCUMENTS]:
+        converted = {name for file in texts for name in (file.stem, Path(file.stem).stem)}
+        if lost := [file.relative_to(folder) for file in documents if file.stem not in converted]:
+            raise InputError(
+                f"{folder} has documents that are not plain text: {listing(lost, 3)}. "
+                "Save each as .txt (pdftotext and pandoc do so in bulk), or move it out of the folder."
+            )

@@ -1,0 +1,68 @@
+"""The separator and header of a delimited file, from its first lines."""
+
+import csv
+import io
+from dataclasses import dataclass
+from itertools import islice
+
+from polscale.core.formats.headers import SAMPLE_ROWS, filled, find_header, usual_names, usual_width
+
+SEPARATORS = ",\t;|"
+
+# A speech is often longer than the csv module's default limit for one field.
+csv.field_size_limit(2**31 - 1)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`header` has a cell for each column, and ends on line `above`.
+
+    `regularity` is the share of the first rows that have as many cells.
+    """
+
+    separator: str
+    header: list[str]
+    above: int
+    quoted_header: bool
+    regularity: float
+
+    @property
+    def is_table(self) -> bool:
+        """Whether the text is a table and not prose, in which a space follows each comma."""
+        spaced = any(cell.startswith(" ") for cell in self.header)
+        if filled(self.header) < 2:
+            return self.above == 1 and self.header[0].strip() == "text"
+        if any(len(cell) > 80 for cell in self.header):
+            return False
+        return len(usual_names(self.header)) > spaced or (self.regularity > 0.9 and not spaced)
+
+
+def find_layout(text: str) -> Layout | None:
+    """None if the text holds nothing."""
+    layouts = [layout for separator in SEPARATORS if (layout := _with_separator(text, separator))]
+    return max(layouts, key=_merit, default=None)
+
+
+def _merit(layout: Layout) -> tuple[int, bool, float, int]:
+    """A separator that cuts no rows is better than one that cuts them unevenly."""
+    width = len(layout.header)
+    return len(usual_names(layout.header)), width > 1 and layout.regularity >= 0.5, layout.regularity, width
+
+
+def _with_separator(text: str, separator: str) -> Layout | None:
+    reader = csv.reader(io.StringIO(text), delimiter=separator)
+    numbered = list(islice(((row, reader.line_num) for row in reader if filled(row)), SAMPLE_ROWS))
+    if not numbered:
+        return None
+    rows = [row for row, _ in numbered]
+    position = find_header(rows)
+    (header, above), body = numbered[position], rows[position + 1 :]
+    quoted = '"' in text.split("\n", above)[above - 1]
+    if usual_width(body)[0] == len(header) + 1:
+        longer = [row for row in body if len(row) > len(header)]
+        if not any(row[-1].strip() for row in longer) and not (quoted and len(header) > 1):
+            header = [*header, ""]  # Every row ends in a separator.
+        elif (quoted or separator == "\t") and len({row[0] for row in longer}) == len(longer):
+            header = ["", *header]  # R's write.table gives its row names no header cell.
+    regularity = (1 + sum(len(row) == len(header) for row in body)) / max(2, len(rows))
+    return Layout(separator, header, above, quoted, regularity)

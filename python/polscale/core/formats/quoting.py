@@ -1,0 +1,92 @@
+"""Checking the quotes of delimited text, since Arrow lets an unmatched one swallow the rows after it."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from polscale.core.decoding import TEXT_BYTES
+from polscale.core.errors import InputError
+
+QUOTE, NEWLINE = b'"\n'
+
+
+def whole_rows(
+    blocks: Iterable[bytes], separator: str, width: int, above: int, path: Path
+) -> Iterator[tuple[bytes, int]]:
+    """Blocks of lines, cut again so that each ends with a row, and the number of lines above each.
+
+    `above` is that number for the first block. `width` is the number of cells in a row.
+    """
+    rest = b""
+    for block in blocks:
+        data = rest + block if rest else block
+        codes = np.frombuffer(data, np.uint8)
+        breaks = np.flatnonzero(codes == NEWLINE)
+        opens, closes = _quoted_cells(codes, ord(separator))
+        first, last = np.searchsorted(breaks, opens), np.searchsorted(breaks, closes)
+        # The number of lines up to the end of each row.
+        ends = np.flatnonzero(np.searchsorted(opens, breaks) == np.searchsorted(closes, breaks)) + 1
+        ends = np.append(0, ends)
+        after = codes[closes + 1]
+        if len(wrong := np.flatnonzero((after != ord(separator)) & (after != NEWLINE))):
+            raise _unmatched(path, above + ends[ends <= first[wrong[0]]][-1] + 1)
+        starts = np.append(0, breaks + 1)
+        tall = np.flatnonzero(first[: len(last)] < last)
+        for top, bottom in zip(first[tall].tolist(), last[tall].tolist(), strict=True):
+            if _are_rows(data, starts[top : bottom + 2], separator.encode(), width):
+                raise InputError(
+                    f"{path} has an unmatched quote on line {above + top + 1} and another on line "
+                    f"{above + bottom + 1}, which would make one cell of those rows. Close both, and write a "
+                    'quote inside a quoted cell as "". If they are one cell, save the table as Parquet.'
+                )
+        cut = starts[ends[-1]]
+        if cut:
+            yield data[:cut], above
+        rest, above = data[cut:], above + int(ends[-1])
+        if len(rest) > TEXT_BYTES:
+            break
+    if rest:
+        raise _unmatched(path, above + 1)
+
+
+def _quoted_cells(codes: np.ndarray, separator: int) -> tuple[np.ndarray, np.ndarray]:
+    """Where each quoted cell opens and closes. The last may be left open."""
+    quotes = np.flatnonzero(codes == QUOTE)
+    heads = np.flatnonzero(np.diff(quotes, prepend=-2) > 1)
+    starts, lengths = quotes[heads], np.diff(heads, append=len(quotes))  # Runs of quotes.
+    before = codes[starts - 1]  # Before the first byte comes the last, a line break.
+    leading, odd = (before == separator) | (before == NEWLINE), (lengths & 1).astype(bool)
+    # An even run changes nothing. An odd one after a separator opens a cell, or closes one that is open.
+    # Any other odd one closes a cell or is plain text, as in 5" nails: either way, none is open after it.
+    turns = np.cumsum(odd & leading)
+    inside = ((turns - np.maximum.accumulate(turns * (odd & ~leading))) & 1).astype(bool)
+    was_inside = np.append(False, inside)[:-1]
+    opening = leading & ~was_inside
+    return starts[opening], (starts + lengths - 1)[(opening | was_inside) & ~inside]
+
+
+def _are_rows(data: bytes, starts: np.ndarray, separator: bytes, width: int) -> bool:
+    """Whether the lines of one quoted cell are really rows, between two stray quotes.
+
+    They are if each has a row's separators, the same cells are plain numbers in each, and the separators
+    are not the commas of prose, which have a space after them.
+    """
+    if width < 2 or data.count(separator, starts[-2], starts[-1]) != width - 1:
+        return False
+    if (lines := data[starts[0] : starts[-1]]).count(b'"') != 2:
+        return False
+    rows = [line.split(separator) for line in lines.split(b"\n") if line]
+    if any(len(row) != width or any(cell.startswith(b" ") for cell in row[1:]) for row in rows):
+        return False
+    return (
+        width > 2 or len({tuple(bool(re.fullmatch(rb"[\d.-]+", cell)) for cell in row) for row in rows}) == 1
+    )
+
+
+def _unmatched(path: Path, line: int) -> InputError:
+    return InputError(
+        f"{path} has an unmatched quote in the row that starts on line {line}. "
+        'Close it, and write a quote inside a quoted cell as "".'
+    )

@@ -1,0 +1,86 @@
+"""Text files, each of which is one document."""
+
+import hashlib
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import pyarrow as pa
+
+from polscale.core.decoding import BLOCK_BYTES, TEXT_BYTES, utf8_blocks
+from polscale.core.errors import InputError, listing
+from polscale.core.formats.cells import TEXT
+from polscale.core.formats.delimited import layout_of
+from polscale.core.formats.headers import usual_names
+from polscale.core.formats.part import Keep, Part
+from polscale.core.progress import log
+from polscale.core.values import natural_order
+
+# Enough files to tell whether those named are tables.
+SAMPLE_FILES = 9
+
+
+def are_tables(files: list[Path]) -> bool:
+    """Whether most of these .txt files are delimited tables, and not prose."""
+    sample = files[:: max(1, len(files) // SAMPLE_FILES)]
+    return 2 * sum(bool(layout and layout.is_table) for layout in map(layout_of, sample)) > len(sample)
+
+
+def read_texts(files: list[Path], root: Path, name: str, keep: Keep) -> Part:
+    """A row for each file, in natural order. `doc_id` is its name under `root`, less the suffix."""
+    prefix = len(os.path.join(root, ""))  # noqa: PTH118
+    by_id: dict[str, Path] = {}
+    for file in files:
+        relative = os.path.abspath(file)[prefix:].replace(os.sep, "/")  # noqa: PTH100
+        doc_id = re.sub(r"(?i)\.txt(\.\w+)?$", "", os.fsencode(relative).decode(errors="backslashreplace"))
+        if (first := by_id.setdefault(doc_id, file)) is not file:
+            raise InputError(
+                f'{first} and {file} would both be the document "{doc_id}". Remove or rename one.'
+            )
+    nested = any("/" in doc_id for doc_id in by_id)
+    schema = pa.schema(dict.fromkeys(["doc_id", *["folder"] * nested, "text"], TEXT))
+    digest, tables = hashlib.sha256(), []
+
+    def rows() -> Iterator[pa.Table]:
+        waiting, size = [], 0
+        for doc_id in natural_order(by_id):
+            text = _text(by_id[doc_id])
+            digest.update(f"{doc_id}\0{len(text)}\0".encode())
+            digest.update(text)
+            if _starts_with_header(text):
+                tables.append(by_id[doc_id])
+                continue
+            waiting.append(
+                {"doc_id": doc_id, "folder": doc_id.rpartition("/")[0] or None, "text": text or None}
+            )
+            if (size := size + len(text)) > BLOCK_BYTES:
+                yield pa.Table.from_pylist(waiting, schema)
+                waiting, size = [], 0
+        yield pa.Table.from_pylist(waiting, schema)
+
+    blocks = keep(rows())
+    if tables:
+        log.info(f"Not reading {listing(tables, 3)} as a document: it is a table.")
+    dropped = +Counter({"tables among the text files": len(tables)})
+    return Part(name, digest.hexdigest(), schema, lambda _: blocks, dropped=dropped)
+
+
+def _text(file: Path) -> bytes:
+    text = b""
+    for block in utf8_blocks(file):
+        if len(text := text + block) > TEXT_BYTES:
+            raise InputError(
+                f"{file} holds over {TEXT_BYTES // 10**6} MB of text, which is the limit. Split it."
+            )
+    if b"\0" in text[:100] or text.startswith((b"%PDF", b"{\\rtf")):
+        raise InputError(f"{file} is not plain text. Save it as text in UTF-8.")
+    return text.strip()
+
+
+def _starts_with_header(text: bytes) -> bool:
+    """Whether a file is a table of the documents' variables, saved beside them."""
+    line = text[:200].partition(b"\n")[0].decode(errors="ignore")
+    cells = re.split(r"[,;\t|](?! )", line.replace('"', ""))
+    return len(cells) > 1 and len(usual_names(cells)) > 1

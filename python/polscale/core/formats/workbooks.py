@@ -1,0 +1,158 @@
+"""Excel and OpenDocument workbooks."""
+
+import re
+import zipfile
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from polscale.core.device import check_memory
+from polscale.core.errors import InputError, listing
+from polscale.core.formats.cells import TEXT, cut_by_excel, excel_length, plainest
+from polscale.core.formats.delimited import without_padding
+from polscale.core.formats.headers import (
+    SAMPLE_ROWS,
+    column_key,
+    column_names,
+    filled,
+    find_header,
+    usual_names,
+)
+from polscale.core.formats.part import Keep, Part, checksum, format_of, split_sheet
+from polscale.core.progress import log
+from polscale.core.xlsx import CELL_LIMIT
+
+# Bytes of memory for each byte of a workbook's XML, and for each cell up to a sheet's last, empty or not.
+PARSED_SIZE, CELL_BYTES = 4, 40
+
+
+@dataclass
+class _Sheet:
+    name: str
+    visible: bool
+    header: list[str]
+    rows: Iterator[list[Any]]
+
+    @property
+    def keys(self) -> set[str]:
+        return {column_key(cell) for cell in self.header} - {""}
+
+    @property
+    def is_table(self) -> bool:
+        """A cover page or a protocol is one column of prose."""
+        return len(self.keys) > 1 or bool(usual_names(self.header))
+
+
+def read_workbook(path: Path, keep: Keep) -> Part:
+    """The sheet that `path` names after a #, or else the first table. A formula gives its saved value."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    file, chosen = split_sheet(path)
+    try:
+        _check_size(file)
+        with file.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
+            sheets = list(_sheets(book, chosen, file))
+    except (CalamineError, zipfile.BadZipFile, OSError) as error:
+        raise InputError(f"{file} cannot be read as an Excel workbook: {error}") from error
+    if not sheets:
+        raise InputError(f"{path} has no table.")
+    sheet = max(sheets, key=lambda sheet: (sheet.is_table, sheet.visible))
+    others = [other for other in sheets if other is not sheet and other.is_table]
+    for other in others:
+        if other.keys == sheet.keys or "text" in other.keys & sheet.keys:
+            raise InputError(
+                f'{file} has like tables on the sheets "{sheet.name}" and "{other.name}". '
+                f'Name each sheet to read, as in "{file}#{sheet.name}".'
+            )
+    if others:
+        log.info(
+            f'Reading the sheet "{sheet.name}" of {file}, and not {listing(other.name for other in others)}. '
+            f'To read another, write "{file}#{others[0].name}".'
+        )
+    table = _table(sheet, path)
+    blocks, dropped = keep(iter([table])), +Counter({"other sheets of a workbook": len(others)})
+    return Part(str(path), checksum(file), without_padding(table.schema), lambda _: blocks, dropped=dropped)
+
+
+def _check_size(file: Path) -> None:
+    """The reader holds every cell up to a sheet's last, and would crash if it could not."""
+    size, cells = file.stat().st_size, 0
+    if zipfile.is_zipfile(file):
+        with zipfile.ZipFile(file) as archive:
+            size = sum(item.file_size for item in archive.infolist())
+            for name in archive.namelist():
+                with archive.open(name) as part:
+                    last = re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', part.read(2_000))
+                if last:
+                    columns = sum((letter - 64) * 26**power for power, letter in enumerate(last[1][::-1]))
+                    cells += columns * int(last[2])
+    remedy = "Delete its unused rows and columns, or save it as CSV."
+    check_memory(PARSED_SIZE * size + CELL_BYTES * cells, f"Reading {file}", remedy)
+
+
+def _sheets(book: Any, chosen: str | None, file: Path) -> Iterator[_Sheet]:
+    """The sheets that hold something, or the chosen one."""
+    from python_calamine import SheetTypeEnum, SheetVisibleEnum
+
+    found = [item for item in book.sheets_metadata if item.typ == SheetTypeEnum.WorkSheet]
+    if chosen and not (
+        found := [item for item in found if item.name.strip().lower() == chosen.strip().lower()]
+    ):
+        raise InputError(f'{file} has no sheet "{chosen}"; it has {listing(book.sheet_names)}.')
+    for item in found:
+        cells = _unmerged(book.get_sheet_by_name(item.name, load_merged_cells=format_of(file) != ".ods"))
+        rows = [row for row in cells if any(not isinstance(cell, str) or cell.strip() for cell in row)]
+        if top := [[_text(cell) or "" for cell in row] for row in rows[:SAMPLE_ROWS]]:
+            position = find_header(top)
+            visible = item.visible == SheetVisibleEnum.Visible
+            yield _Sheet(item.name, visible, top[position], islice(rows, position + 1, None))
+
+
+def _unmerged(sheet: Any) -> list[list[Any]]:
+    """A sheet's rows. A cell merged down a column, as a speaker's may be, belongs to each of its rows."""
+    rows = sheet.to_python(skip_empty_area=False)
+    for (top, column), (bottom, right) in sheet.merged_cell_ranges or []:
+        if column == right and top < len(rows) and column < len(rows[top]):
+            others = [row for row in rows[top + 1 : bottom + 1] if any(cell != "" for cell in row)]
+            for row in others:
+                row[column] = rows[top][column]
+    left = sheet.start[1] if sheet.start else 0
+    return [row[left:] for row in rows] if left else rows
+
+
+def _table(sheet: _Sheet, path: Path) -> pa.Table:
+    names = column_names(sheet.header, path)
+    rows = [row for row in sheet.rows if row != sheet.header or filled(sheet.header) < 2]
+    if not rows:
+        raise InputError(f"{path} has a header and no rows.")
+    table = pa.table([_column(cells) for cells in zip(*rows, strict=True)], names)
+    for name, cells in zip(names, table.columns, strict=True):
+        if cells.type == TEXT:
+            long = cells.filter(pc.greater_equal(pc.binary_length(cells), CELL_LIMIT))
+            if CELL_LIMIT in map(excel_length, long.to_pylist()):
+                raise cut_by_excel(path, name)
+    return table
+
+
+def _column(row_cells: tuple[Any, ...]) -> pa.Array:
+    """Cells of one kind keep it, and a mixture becomes text."""
+    cells = [None if cell == "" else cell for cell in row_cells]
+    kinds = set(map(type, cells)) - {type(None)}
+    if kinds == {date, datetime}:
+        cells = [datetime.combine(cell, time()) if type(cell) is date else cell for cell in cells]
+    elif len(kinds) > 1 and kinds != {int, float}:
+        cells = list(map(_text, cells))
+    return plainest(pa.array(cells))
+
+
+def _text(cell: Any) -> str | None:
+    if cell is None:
+        return None
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
