@@ -1,6 +1,9 @@
 """The `polscale` command."""
 
+import gc
 import importlib
+import signal
+import sys
 import warnings
 from typing import Any
 
@@ -50,3 +53,20 @@ class Main(click.Group):
 @click.version_option(package_name="polscale")
 def main() -> None:
     """Measure political text."""
+
+
+def run() -> None:
+    """The program itself, which unlike a call of `main` may set up the whole process."""
+    # A batch system's time limit then tidies up as Ctrl-C does.
+    signal.signal(signal.SIGTERM, _stop)
+    # Importing torch makes a million lasting objects, which the collector would walk again and again.
+    gc.set_threshold(200_000, 20, 20)
+    try:
+        main()
+    finally:
+        gc.freeze()
+
+
+def _stop(number: int, _: object) -> None:
+    click.echo("\nStopped.", err=True)
+    sys.exit(128 + number)

@@ -12,8 +12,8 @@ from polscale.api.result import Result
 from polscale.core.errors import flag
 from polscale.core.progress import log
 
-# These results are inputs to later work, and get a report only on request.
-UNREPORTED = ("Simulation", "CodingSample")
+# These results come before a fit, and get no report by themselves.
+UNREPORTED = ("Simulation", "CodingSample", "Inspection")
 
 
 def command(name: str, function: Callable[..., Any], *, needs_out: bool = True) -> click.Command:
