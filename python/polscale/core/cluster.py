@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from polscale.core.errors import InputError, WorkerError
+from polscale.core.executor import worker_cores
 from polscale.core.progress import log
 
 try:
@@ -112,6 +113,7 @@ def _run(wanted: str, task: bytes, item: bytes) -> bytes:
     """What a worker runs."""
     if _version() != wanted:
         raise WorkerError(f"A worker has polscale {_version()} and this is {wanted}. Install one version.")
+    worker_cores.set(distributed.get_worker().state.nthreads)
     with _one_at_a_time:
         return cloudpickle.dumps(pickle.loads(task)(pickle.loads(item)))
 

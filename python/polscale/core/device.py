@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import psutil
 
 from polscale.core.errors import InputError
-from polscale.core.executor import count_jobs
+from polscale.core.executor import count_jobs, worker_cores
 
 if TYPE_CHECKING:
     import torch
@@ -34,11 +34,11 @@ def torch_jobs(device: str, jobs: int | None) -> int | None:
 
 @contextmanager
 def torch_threads(jobs: int | None) -> Iterator[None]:
-    """Hold torch to `jobs` CPU threads inside the block. None leaves the choice to torch."""
+    """Hold torch to `jobs` CPU threads inside the block. None is a worker's cores, or torch's own choice."""
     import torch
 
     before = torch.get_num_threads()
-    torch.set_num_threads(before if jobs is None else count_jobs(jobs))
+    torch.set_num_threads((worker_cores.get() or before) if jobs is None else count_jobs(jobs))
     try:
         yield
     finally:

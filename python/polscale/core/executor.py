@@ -19,6 +19,8 @@ Item = TypeVar("Item")
 Value = TypeVar("Value")
 
 _cluster: ContextVar["Cluster | None"] = ContextVar("cluster", default=None)
+# While a task runs on a cluster, the cores that its worker was given.
+worker_cores: ContextVar[int | None] = ContextVar("worker_cores", default=None)
 
 
 def count_jobs(jobs: int | None) -> int:
@@ -26,7 +28,7 @@ def count_jobs(jobs: int | None) -> int:
     if jobs is None:
         import joblib
 
-        return joblib.cpu_count(only_physical_cores=True)
+        return worker_cores.get() or joblib.cpu_count(only_physical_cores=True)
     check_range(1, jobs=jobs)
     return jobs
 
