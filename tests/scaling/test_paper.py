@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import polscale
-from polscale.api.scale.demo import scale_demo
+from polscale.api.demo import scale_demo
 
 pytestmark = pytest.mark.slow
 
