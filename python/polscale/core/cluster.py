@@ -2,6 +2,7 @@
 
 import operator
 import pickle
+import re
 import threading
 import uuid
 import warnings
@@ -15,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from polscale.core.errors import InputError, WorkerError
-from polscale.core.executor import worker_cores
+from polscale.core.executor import Scheduler, worker_cores
 from polscale.core.progress import log
 
 try:
@@ -84,23 +85,23 @@ class Cluster:
 
 
 @contextmanager
-def connect(scheduler: str) -> Iterator[Cluster]:
-    """`scheduler` is an address, or the file that `dask scheduler --scheduler-file` wrote."""
-    file = Path(scheduler).expanduser()
-    if not file.is_file() and ":" not in scheduler:
+def connect(scheduler: Scheduler) -> Iterator[Cluster]:
+    """`scheduler` is an address, the file that `dask scheduler --scheduler-file` wrote, or a cluster."""
+    name = str(getattr(scheduler, "scheduler_address", scheduler))
+    where: dict[str, Any] = {"address": scheduler}
+    if Path(name).expanduser().is_file():
+        where = {"scheduler_file": str(Path(name).expanduser())}
+    elif not re.fullmatch(r"\S+:\d+", name):
         raise InputError(
-            f'--scheduler takes an address, such as node1:8786, or a scheduler file; it is "{scheduler}".'
+            f'--scheduler takes an address, such as node1:8786, or a scheduler file; it is "{name}".'
         )
-    where = {"scheduler_file": str(file)} if file.is_file() else {"address": scheduler}
     try:
         client = distributed.Client(**where, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise WorkerError(
-            f"No Dask scheduler answers at {scheduler}. Check the address. ({error})"
-        ) from error
+    except (OSError, ValueError, TypeError) as error:
+        raise WorkerError(f"No Dask scheduler answers at {name}. Check the address. ({error})") from error
     with client:
         n = len(client.nthreads())
-        log.info(f"Connected to {scheduler}, which has {n or 'no'} worker{'s' * (n != 1)}{' yet' * (not n)}.")
+        log.info(f"Connected to {name}, which has {n or 'no'} worker{'s' * (n != 1)}{' yet' * (not n)}.")
         yield Cluster(client)
 
 

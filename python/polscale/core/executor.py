@@ -8,7 +8,7 @@ from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar
 
 from polscale.core.errors import WorkerError, check_range
 
@@ -17,6 +17,16 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
+
+
+class DaskCluster(Protocol):
+    """A cluster object, such as dask-jobqueue's, which brings its own TLS credentials."""
+
+    @property
+    def scheduler_address(self) -> str: ...
+
+
+Scheduler: TypeAlias = str | os.PathLike | DaskCluster
 
 _cluster: ContextVar["Cluster | None"] = ContextVar("cluster", default=None)
 # While a task runs on a cluster, the cores that its worker was given.
@@ -58,8 +68,8 @@ def run_tasks(
 
 
 @contextmanager
-def cluster(scheduler: str | None) -> Iterator[None]:
-    """Send the block's tasks to the Dask scheduler at this address. None keeps them on this machine."""
+def cluster(scheduler: Scheduler | None) -> Iterator[None]:
+    """Send the block's tasks to this Dask scheduler. None keeps them on this machine."""
     if scheduler is None:
         yield
         return
