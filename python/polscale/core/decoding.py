@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 
 from polscale.core.errors import InputError
@@ -54,6 +55,11 @@ def utf8_blocks(path: Path) -> Iterator[bytes]:
         raise InputError(f"{path} cannot be read: {error}") from error
 
 
+def count_lines(block: bytes) -> int:
+    """Several times as fast as `block.count`."""
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+
+
 def _whole_lines(stream: io.BufferedReader) -> Iterator[bytes]:
     # UTF-16 cannot be cut at line breaks before it is decoded.
     if stream.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
@@ -79,7 +85,8 @@ def _plain(block: bytes) -> bytes:
 
 def _is_utf8(block: bytes) -> bool:
     try:
-        pa.array([block], pa.large_binary()).cast(pa.large_string())
+        offsets = pa.array([0, len(block)], pa.int64()).buffers()[1]
+        pa.LargeStringArray.from_buffers(1, offsets, pa.py_buffer(block)).validate(full=True)
     except pa.ArrowInvalid:
         return False
     return True

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from polscale.core.decoding import utf8_blocks
+from polscale.core.decoding import count_lines, utf8_blocks
 from polscale.core.errors import InputError
 from polscale.core.formats.cells import TEXT, Survey
 from polscale.core.formats.headers import column_names, unnamed
@@ -92,7 +92,7 @@ def _under(path: Path, above: int) -> Iterator[bytes]:
 def _numbered(blocks: Iterator[bytes], above: int) -> Iterator[tuple[bytes, int]]:
     for block in blocks:
         yield block, above
-        above += block.count(b"\n")
+        above += count_lines(block)
 
 
 def _parse(data: bytes, above: int, names: list[str], separator: str, quoted: bool, path: Path) -> pa.Table:

@@ -36,7 +36,9 @@ def checksum(path: Path) -> str:
 
 def format_of(path: Path) -> str:
     """A file's suffix in lower case, under any that marks compression or names a sheet."""
-    return Path(re.sub(r"\.(gz|bz2|zst)$", "", split_sheet(path)[0].name.lower())).suffix
+    name = (split_sheet(path)[0] if "#" in path.name else path).name.lower()
+    *_, dot, suffix = re.sub(r"\.(gz|bz2|zst)$", "", name).rpartition(".")
+    return dot and dot + suffix
 
 
 def split_sheet(path: Path) -> tuple[Path, str | None]:

@@ -25,16 +25,15 @@ def whole_rows(
         codes = np.frombuffer(data, np.uint8)
         breaks = np.flatnonzero(codes == NEWLINE)
         opens, closes = _quoted_cells(codes, ord(separator))
-        first, last = np.searchsorted(breaks, opens), np.searchsorted(breaks, closes)
-        # The number of lines up to the end of each row.
-        ends = np.flatnonzero(np.searchsorted(opens, breaks) == np.searchsorted(closes, breaks)) + 1
-        ends = np.append(0, ends)
+        closed = np.searchsorted(closes, breaks)
+        inside = np.append(opens, len(data))[closed] < breaks
+        ends = np.append(0, np.flatnonzero(~inside) + 1)  # The number of lines up to the end of each row.
+        starts = np.append(0, breaks + 1)
         after = codes[closes + 1]
         if len(wrong := np.flatnonzero((after != ord(separator)) & (after != NEWLINE))):
-            raise _unmatched(path, above + ends[ends <= first[wrong[0]]][-1] + 1)
-        starts = np.append(0, breaks + 1)
-        tall = np.flatnonzero(first[: len(last)] < last)
-        for top, bottom in zip(first[tall].tolist(), last[tall].tolist(), strict=True):
+            raise _unmatched(path, above + ends[starts[ends] <= opens[wrong[0]]][-1] + 1)
+        tall = np.flatnonzero(np.diff(ends) > 1)
+        for top, bottom in zip(ends[tall].tolist(), (ends[tall + 1] - 1).tolist(), strict=True):
             if _are_rows(data, starts[top : bottom + 2], separator.encode(), width):
                 raise InputError(
                     f"{path} has an unmatched quote on line {above + top + 1} and another on line "
@@ -68,7 +67,7 @@ def _quoted_cells(codes: np.ndarray, separator: int) -> tuple[np.ndarray, np.nda
 
 
 def _are_rows(data: bytes, starts: np.ndarray, separator: bytes, width: int) -> bool:
-    """Whether the lines of one quoted cell are really rows, between two stray quotes.
+    """Whether the lines of one row are really several rows, between two stray quotes.
 
     They are if each has a row's separators, the same cells are plain numbers in each, and the separators
     are not the commas of prose, which have a space after them.

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.json
 
-from polscale.core.decoding import utf8_blocks
+from polscale.core.decoding import count_lines, utf8_blocks
 from polscale.core.device import check_memory
 from polscale.core.errors import InputError
 from polscale.core.formats.cells import TEXT, USUAL_TYPES, Survey
@@ -48,7 +48,7 @@ def _text_blocks(path: Path) -> Iterator[pa.Table]:
     for block in chain([top], blocks):
         if block.strip():
             yield _flat_lines(block) or _as_text(list(_lines(block, above, path)), path)
-        above += block.count(b"\n")
+        above += count_lines(block)
 
 
 def _has_lines(top: bytes) -> bool:
