@@ -5,7 +5,7 @@ import transformers
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
 import polscale
-from polscale.evidence import crossvalidation, llm
+from polscale.evidence import llm, training
 from polscale.evidence.hardware import Hardware
 
 CPU = Hardware("cpu", "float32")
@@ -44,7 +44,7 @@ def test_a_label_that_only_the_speaker_gives_away_is_not_learned(tiny, planted):
 
 
 def test_an_interrupted_comparison_resumes(shell, tiny, planted, tmp_path, interrupt):
-    fits = interrupt(crossvalidation, "fit", 3)
+    fits = interrupt(training, "fine_tune", 3)
     planted(100).to_csv(tmp_path / "labels.csv", index=False)
     words = ["--out", tmp_path / "out", "--quick", "--encoder", tiny.roberta, "--folds", 2, "--epochs", 1]
     assert shell("evidence", "compare", tmp_path / "labels.csv", *words).exit_code == 1

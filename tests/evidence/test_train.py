@@ -10,7 +10,7 @@ import transformers
 from sklearn.metrics import roc_auc_score
 
 import polscale
-from polscale.evidence import ensemble
+from polscale.evidence import training
 from polscale.evidence.recipe import choose_grid
 from polscale.evidence.training import class_weights
 
@@ -22,7 +22,7 @@ def test_the_default_grid_is_the_studys():
         "deberta-v3-base",
         "ModernBERT-base",
     ]
-    assert (len(grid), len(choose_grid([], [], None, quick=True))) == (30, 2)
+    assert (grid.weightings, grid.seeds) == (("none", "balanced"), 5)
 
 
 def test_the_full_grid_learns_a_planted_label(shell, tiny, planted, tmp_path):
@@ -70,7 +70,7 @@ def test_one_era_trains_with_the_same_sentences_held_out(instrument, tiny, plant
 
 
 def test_an_interrupted_run_resumes_to_the_same_members(instrument, tiny, planted, tmp_path, interrupt):
-    fits = interrupt(ensemble, "fine_tune", 3)
+    fits = interrupt(training, "fine_tune", 3)
     options = {"out": tmp_path / "model", "encoder": [tiny.roberta, tiny.modernbert], "seeds": 1} | tiny.fast
     with pytest.raises(KeyboardInterrupt):
         polscale.evidence_train(planted(400), **options)
@@ -97,7 +97,7 @@ def test_every_encoder_is_checked_before_one_is_trained(
     damage, message, tiny, planted, tmp_path, monkeypatch
 ):
     damage(shutil.copytree(tiny.roberta, tmp_path / "broken"))
-    monkeypatch.setattr(ensemble, "fine_tune", lambda *_: pytest.fail("trained before checking"))
+    monkeypatch.setattr(training, "fine_tune", lambda *_: pytest.fail("trained before checking"))
     with pytest.raises(polscale.InputError, match=message):
         polscale.evidence_train(
             planted(100), out=tmp_path / "model", encoder=[tiny.roberta, tmp_path / "broken"]

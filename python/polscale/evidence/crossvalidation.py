@@ -1,23 +1,21 @@
-"""Out-of-fold scores of each encoder and weighting, and of TF-IDF, on the same folds."""
+"""Out-of-fold scores of each encoder and weighting and of TF-IDF, and a prompted LLM's scores."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from polscale.core.executor import run_tasks
+from polscale.core.checkpoints import digest, recall, remember, remembered
 from polscale.core.progress import log, progress
-from polscale.evidence.checkpoints import digest, is_remembered, remembered
-from polscale.evidence.ensemble import Encoder, about, fit
+from polscale.evidence.fits import Encoder, Fit, locate
 from polscale.evidence.hardware import Hardware
-from polscale.evidence.inference import freeze, probabilities
 from polscale.evidence.labels import Labels
 from polscale.evidence.recipe import Recipe
 from polscale.evidence.splits import check_classes, deal_folds, repeats_of
+from polscale.evidence.tasks import Advance, about, run_all
 
 
 @dataclass(frozen=True)
@@ -27,6 +25,48 @@ class Fold:
     train: np.ndarray
     test: np.ndarray
     n_repeated: int
+
+    def seeds(self, seed: int) -> tuple[int, ...]:
+        return seed, self.repeat, self.number
+
+
+@dataclass(frozen=True)
+class FoldTask:
+    """One fit, and its scores for the sentences that it has not seen."""
+
+    fit: Fit
+    test: np.ndarray
+
+    @property
+    def size(self) -> int:
+        return self.fit.steps
+
+    @property
+    def key(self) -> str:
+        return digest([self.fit.key, self.test])
+
+    def run(self, hardware: Hardware, advance: Advance) -> tuple[str, np.ndarray]:
+        from polscale.evidence.inference import freeze, probabilities
+
+        model = freeze(self.fit.train(hardware, advance), hardware)
+        return self.key, probabilities(model, self.fit.encoder.tokens.take(self.test), hardware)
+
+
+@dataclass(frozen=True)
+class LlmTask:
+    location: str
+    protocol: str
+    texts: list[str]
+    max_length: int
+
+    @property
+    def size(self) -> int:
+        return len(self.texts)
+
+    def run(self, hardware: Hardware, advance: Advance) -> np.ndarray:
+        from polscale.evidence.llm import ask
+
+        return ask(self.location, self.protocol, self.texts, self.max_length, hardware, advance)
 
 
 def plan_folds(labels: Labels, folds: int, repeats: int, seed: int) -> list[Fold]:
@@ -75,46 +115,39 @@ def cross_validate(
 ) -> dict[tuple[str, str], np.ndarray]:
     """Out-of-fold scores (repeats x sentences) of each encoder and weighting. No model is kept."""
     targets = labels.targets
-    fits = [(encoder, weighting, fold) for fold in plan for encoder in encoders for weighting in weightings]
-    common = [digest(targets), asdict(recipe), hardware.precision, seed]
-
-    def key(encoder: Encoder, weighting: str, fold: Fold) -> list[object]:
-        return [
-            *common,
-            encoder.digest,
-            weighting,
-            fold.repeat,
-            fold.number,
-            digest(fold.train),
-            digest(fold.test),
-        ]
-
-    missing = [
-        (encoder, fold)
-        for encoder, weighting, fold in fits
-        if not is_remembered(checkpoints, key(encoder, weighting, fold))
+    tasks = [
+        (fold, FoldTask(Fit(encoder, fold.train, targets, weighting, fold.seeds(seed), recipe), fold.test))
+        for fold in plan
+        for encoder in encoders
+        for weighting in weightings
     ]
-    steps = [recipe.steps(len(fold.train)) for _, fold in missing]
-    seconds = sum(count * encoder.step_seconds for count, (encoder, _) in zip(steps, missing, strict=True))
-    if len(missing) < len(fits):
-        log.info(f"Resuming: {len(fits) - len(missing)} of {len(fits)} fits are already done.")
+    done = {task.key: recall(checkpoints, [task.key]) for _, task in tasks}
+    missing = [task for _, task in tasks if done[task.key] is None]
+    if len(missing) < len(tasks):
+        log.info(f"Resuming: {len(tasks) - len(missing)} of {len(tasks)} fits are already done.")
+    seconds = sum(task.fit.seconds for task in missing)
     log.info(f"{len(missing)} fits ({hardware}) will take {about(seconds)}.")
+    with progress("Cross-validating", sum(task.size for task in missing)) as advance:
+        for key, values in run_all(missing, hardware, advance, ordered=False):
+            remember(checkpoints, [key], values)
+            done[key] = values
     scores = {
         (encoder.name, weighting): np.empty((plan[-1].repeat + 1, len(targets)))
         for encoder in encoders
         for weighting in weightings
     }
-    with progress("Cross-validating", sum(steps)) as advance:
-
-        def predict(encoder: Encoder, weighting: str, fold: Fold) -> np.ndarray:
-            seeds = [seed, fold.repeat, fold.number]
-            model = fit(encoder, fold.train, targets, weighting, seeds, recipe, hardware, advance)
-            return probabilities(freeze(model, hardware), encoder.tokens.take(fold.test), hardware)
-
-        # One worker, since each fit already uses every core or the GPU.
-        results = run_tasks(
-            lambda task: remembered(checkpoints, key(*task), partial(predict, *task)), fits, 1
-        )
-        for (encoder, weighting, fold), values in zip(fits, results, strict=True):
-            scores[encoder.name, weighting][fold.repeat, fold.test] = values
+    for fold, task in tasks:
+        scores[task.fit.encoder.name, task.fit.weighting][fold.repeat, fold.test] = done[task.key]
     return scores
+
+
+def ask_llm(
+    name: str, protocol: str, texts: list[str], max_length: int, hardware: Hardware, checkpoints: Path
+) -> np.ndarray:
+    """For each sentence, the probability of Yes and whether it was cut short (sentences x 2)."""
+    task = LlmTask(locate(name), protocol, texts, max_length)
+    # A folder may hold another model by the next run.
+    files = [(file.name, file.stat().st_mtime_ns) for file in sorted(Path(task.location).glob("*"))]
+    key = [task.location, files, protocol, max_length, hardware.identity, *texts]
+    with progress(f"Asking {name}", task.size) as advance:
+        return remembered(checkpoints, key, lambda: next(run_all([task], hardware, advance)))

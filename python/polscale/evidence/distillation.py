@@ -7,7 +7,7 @@ from polscale.core.errors import InputError
 from polscale.core.tables import Table, to_frame
 from polscale.evidence.source import Source
 
-FEWEST_SENTENCES = 50
+FEWEST_SENTENCES, MOST_SENTENCES = 50, 2_000_000
 
 
 def draw_speeches(source: Source, size: int, seed: int, scored: bool) -> pd.DataFrame:

@@ -1,23 +1,23 @@
-"""Loading, tokenising for and saving Hugging Face encoders. No code from a model's folder is ever run."""
+"""Loading Hugging Face encoders, and tokenising for them. No code from a model's folder is ever run."""
 
 import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 import transformers
-from safetensors import SafetensorError
 from transformers.models.auto.modeling_auto import MODEL_FOR_SEQUENCE_CLASSIFICATION_MAPPING
 
-from polscale.core.errors import InputError, OutputError, listing
+from polscale.core.errors import InputError, listing
 from polscale.evidence.hardware import Hardware
 
 TOKENISER_CHUNK = 2_000
+# A tokeniser works through all of a text before it cuts it, so a huge one is cut first, generously.
+CHARACTERS_PER_TOKEN = 64
 
 
 @dataclass(frozen=True)
@@ -51,8 +51,11 @@ class Tokens:
 def tokenise(tokeniser: Any, texts: Sequence[str], max_length: int) -> Tokens:
     def encode(some: Sequence[str], length: int) -> list[list[int]]:
         extras = {"return_attention_mask": False, "return_token_type_ids": False}
-        return tokeniser(list(some), truncation=True, max_length=length, **extras)["input_ids"]
+        return tokeniser([text[:most] for text in some], truncation=True, max_length=length, **extras)[
+            "input_ids"
+        ]
 
+    most = CHARACTERS_PER_TOKEN * max_length
     pieces = [np.empty(0, np.int32)]
     sizes: list[int] = []
     for start in range(0, len(texts), TOKENISER_CHUNK):
@@ -66,7 +69,8 @@ def tokenise(tokeniser: Any, texts: Sequence[str], max_length: int) -> Tokens:
     needed = np.array(sizes, np.int64)
     lengths = np.minimum(needed, max_length)
     starts = np.cumsum(lengths) - lengths
-    return Tokens(np.concatenate(pieces), starts, lengths, needed > max_length, tokeniser.pad_token_id)
+    truncated = (needed > max_length) | (np.fromiter(map(len, texts), np.int64) > most)
+    return Tokens(np.concatenate(pieces), starts, lengths, truncated, tokeniser.pad_token_id)
 
 
 @contextmanager
@@ -109,32 +113,39 @@ def load_tokeniser(name: str, remedy: str = "") -> Any:
     return tokeniser
 
 
-def load_classifier(name: str, hardware: Hardware, pad_id: int, *, trained: bool = False) -> Any:
-    """An encoder with a two-way head, on the CPU. Unless it is `trained`, the head may be new."""
+def load_classifier(name: str, hardware: Hardware, pad_id: int) -> Any:
+    """A pretrained encoder with a two-way head, which may be new."""
     with loading(name):
         config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
-        if type(config) not in MODEL_FOR_SEQUENCE_CLASSIFICATION_MAPPING:
-            raise InputError(f'"{name}" is a {config.model_type} model, which cannot classify sentences.')
-        kind: Any = MODEL_FOR_SEQUENCE_CLASSIFICATION_MAPPING[type(config)]
         config.update({"id2label": {0: "no", 1: "yes"}, "label2id": {"no": 0, "yes": 1}})
         if getattr(config, "pad_token_id", None) is None:
             config.pad_token_id = pad_id
-        model, report = kind.from_pretrained(
-            name,
-            config=config,
-            # AdamW turns weights that are stored in 16 bits, as DeBERTaV3's are, into NaN.
-            dtype=torch.float32,
-            # On a CPU, plain attention is the faster one at the length of a sentence.
-            attn_implementation="sdpa" if hardware.gpu and kind._supports_sdpa else "eager",
-            use_safetensors=trained or None,
-            ignore_mismatched_sizes=not trained,
-            output_loading_info=True,
-        )
-    new = [*report["missing_keys"], *(key for key, *_ in report["mismatched_keys"])]
+        model, new = build_classifier(name, config, hardware, ignore_mismatched_sizes=True)
     body = f"{model.base_model_prefix}."
-    if absent := [key for key in new if trained or (key.startswith(body) and "pooler" not in key)]:
+    if absent := [key for key in new if key.startswith(body) and "pooler" not in key]:
         raise InputError(f'The weights of "{name}" do not fit its config: they lack {listing(absent, 3)}.')
     return model
+
+
+def build_classifier(
+    name: str | None, config: Any, hardware: Hardware, **options: Any
+) -> tuple[Any, list[str]]:
+    """The model, on the CPU, and the names of the weights that had to be drawn at random."""
+    if type(config) not in MODEL_FOR_SEQUENCE_CLASSIFICATION_MAPPING:
+        raise ValueError(f"a {config.model_type} model cannot classify sentences")
+    kind: Any = MODEL_FOR_SEQUENCE_CLASSIFICATION_MAPPING[type(config)]
+    model, report = kind.from_pretrained(
+        name,
+        config=config,
+        # AdamW turns weights that are stored in 16 bits, as DeBERTaV3's are, into NaN.
+        dtype=torch.float32,
+        # On a CPU, plain attention is the faster one at the length of a sentence.
+        attn_implementation="sdpa" if hardware.gpu and kind._supports_sdpa else "eager",
+        use_kernels=False,  # They are code from the hub.
+        output_loading_info=True,
+        **options,
+    )
+    return model, [*report["missing_keys"], *(key for key, *_ in report["mismatched_keys"])]
 
 
 def longest_input(model: Any, tokeniser: Any, max_length: int) -> int:
@@ -152,22 +163,3 @@ def weights_digest(model: Any) -> str:
     for weight in model.state_dict().values():
         digest.update(weight.detach().cpu().contiguous().numpy().data)
     return digest.hexdigest()
-
-
-def save_classifier(model: Any, tokeniser: Any, folder: Path) -> None:
-    """Write a folder that transformers opens as a float32 model. It appears only once it is whole."""
-    unfinished = folder.with_name(f".{folder.name}")
-    # Half the disk, for a rounding far finer than the bfloat16 in which the member was trained.
-    weights = {
-        name: (weight.half() if weight.is_floating_point() else weight).cpu()
-        for name, weight in model.state_dict().items()
-    }
-    try:
-        with quiet_transformers():
-            model.save_pretrained(unfinished, state_dict=weights)
-            tokeniser.save_pretrained(unfinished)
-    except (SafetensorError, OSError) as error:
-        raise OutputError(
-            f"{folder} cannot be written ({error}). Make room, then run the same command."
-        ) from error
-    unfinished.rename(folder)

@@ -1,6 +1,5 @@
 """One trained model's probabilities, fast: no padding to speak of, and weights laid out once."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ import torch
 from polscale.core.errors import FitError
 from polscale.evidence.encoders import Tokens
 from polscale.evidence.hardware import Hardware
+from polscale.evidence.tasks import Advance, unwatched
 
 # A CPU is fastest while a batch's activations stay in its cache; a GPU needs enough work to fill it.
 CPU_BATCH_TOKENS, GPU_BATCH_TOKENS = 768, 32_768
@@ -75,9 +75,7 @@ def log_odds(logits: torch.Tensor) -> torch.Tensor:
     return logits[:, 1].float() - logits[:, 0].float()
 
 
-def probabilities(
-    model: Any, tokens: Tokens, hardware: Hardware, advance: Callable[[int], None] = lambda _: None
-) -> np.ndarray:
+def probabilities(model: Any, tokens: Tokens, hardware: Hardware, advance: Advance = unwatched) -> np.ndarray:
     """Each sentence's probability of a yes, from a frozen model."""
     result = np.empty(len(tokens), np.float32)
     if not len(tokens):

@@ -13,7 +13,7 @@ from polscale.core.errors import InputError, listing
 from polscale.core.progress import log
 from polscale.core.tables import Table, TableSource, as_paths, read_table
 from polscale.core.values import without_missing
-from polscale.evidence.texts import clear_of, plain_text
+from polscale.evidence.texts import SCORE_COLUMNS, clear_of, plain_text
 
 Ties: TypeAlias = Literal["half", "first", "drop"]
 
@@ -26,7 +26,7 @@ CODER_HEADER = re.compile(
 CODER_NAMES = ("coder", "coder_id", "annotator", "annotator_id", "rater", "rater_id")
 # Files that share more of their sentences than this are different coders' work on one sample.
 SHARED_BY_CODERS = 0.1
-OWN_COLUMNS = ("text", "speaker", "era", "label", "held_out", "trained", "score", "score_sd", "truncated")
+OWN_COLUMNS = ("text", "speaker", "era", "label", "held_out", "trained", *SCORE_COLUMNS)
 TIE_RULES = {
     "half": "tied, which train as half a yes and are left out of the metrics",
     "first": "tied, which take the first coder's call",
@@ -90,6 +90,7 @@ def read_labels(
     dropped = {
         "sentences that nobody coded": int((~coded).sum()),
         "labels with no text": int((coded & ~keep).sum()),
+        **table.dropped,
     }
     if not keep.any():
         raise InputError(f"{table.name} has no coded sentence. Fill in {listing(headers)} with yes or no.")

@@ -1,6 +1,6 @@
 """The baseline that needs no labels: a language model, asked the protocol's question."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from importlib.util import find_spec
 from typing import Any
 
@@ -9,12 +9,13 @@ import torch
 import transformers
 from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
 
+from polscale.core.device import check_memory
 from polscale.core.errors import FitError, InputError
 from polscale.evidence.encoders import load_tokeniser, loading
 from polscale.evidence.hardware import Hardware
 from polscale.evidence.inference import length_batches
+from polscale.evidence.tasks import Advance
 
-STUDY_LLM = "meta-llama/Meta-Llama-3-8B-Instruct"
 REMEDY = "A gated model needs `hf auth login`. Name another with --llm, or pass --llm none."
 CPU_BATCH_TOKENS, GPU_BATCH_TOKENS = 1_024, 8_192
 
@@ -42,16 +43,21 @@ def answer_tokens(tokeniser: Any, protocol: str) -> list[int]:
 
 def load_llm(name: str, hardware: Hardware) -> Any:
     """On a GPU the weights take 4 bits, as in the study."""
-    options: dict[str, Any] = {"dtype": hardware.dtype, "trust_remote_code": False}
+    options: dict[str, Any] = {"dtype": hardware.dtype, "trust_remote_code": False, "use_kernels": False}
     if hardware.gpu and not (find_spec("bitsandbytes") and find_spec("accelerate")):
         raise InputError("The LLM baseline needs `pip install bitsandbytes accelerate`, or pass --llm none.")
+    causal: Any = transformers.AutoModelForCausalLM
     with loading(name, REMEDY):
         if hardware.gpu:
             options["device_map"] = hardware.device
             options["quantization_config"] = transformers.BitsAndBytesConfig(
                 load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=hardware.dtype
             )
-        causal: Any = transformers.AutoModelForCausalLM
+        else:
+            with torch.device("meta"):
+                config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+                size = causal.from_config(config, trust_remote_code=False).num_parameters()
+            check_memory(size * hardware.dtype.itemsize, f"Asking {name}", "Name a smaller one with --llm.")
         model, report = causal.from_pretrained(name, output_loading_info=True, **options)
     if report["missing_keys"] or model.config.model_type in MODEL_FOR_MASKED_LM_MAPPING_NAMES:
         raise InputError(f'"{name}" is not a whole causal language model. Name another with --llm.')
@@ -64,7 +70,7 @@ def ask(
     texts: Sequence[str],
     max_length: int,
     hardware: Hardware,
-    advance: Callable[[int], None],
+    advance: Advance,
 ) -> np.ndarray:
     """For each sentence, the probability of Yes against No and whether it was cut short (sentences x 2)."""
     tokeniser, model = load_tokeniser(name, REMEDY), load_llm(name, hardware)

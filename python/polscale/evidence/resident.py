@@ -10,7 +10,7 @@ import psutil
 import torch
 
 from polscale.core.errors import InputError
-from polscale.evidence import encoders, inference
+from polscale.evidence import encoders, inference, saved
 from polscale.evidence.hardware import Hardware
 from polscale.evidence.members import Members, MemberScores
 from polscale.evidence.texts import plain_text
@@ -23,9 +23,9 @@ class Resident:
     """Keeps as many members as fit, and reads the others each time."""
 
     def __init__(self, members: Members, hardware: Hardware) -> None:
-        self._members, self._hardware = members, hardware
+        self._encoders, self._hardware = members.by_encoder, hardware
         self._kept: dict[Path, Any] = {}
-        self._tokeniser = cache(encoders.load_tokeniser)
+        self._tokeniser = cache(saved.load_member_tokeniser)
         free = (
             torch.cuda.mem_get_info(hardware.device)[0] if hardware.gpu else psutil.virtual_memory().available
         )
@@ -40,20 +40,21 @@ class Resident:
         if sentence.isna().any():
             raise InputError("The sentence is empty.")
         values, truncated = [], np.zeros(1, bool)
-        for _, group in self._members.table.groupby("encoder", sort=False):
-            paths = [self._members.folder / Path(name).name for name in group["member"]]
-            longest = int(group["max_length"].iloc[0])
-            tokens = encoders.tokenise(self._tokeniser(str(paths[0])), sentence.tolist(), longest)
-            truncated |= tokens.truncated
-            values += [
-                inference.probabilities(self._model(path, tokens), tokens, self._hardware) for path in paths
-            ]
+        with self._hardware.running():
+            for group in self._encoders:
+                tokeniser = self._tokeniser(group[0].folder)
+                tokens = encoders.tokenise(tokeniser, sentence.tolist(), group[0].max_length)
+                truncated |= tokens.truncated
+                values += [
+                    inference.probabilities(self._model(member.folder), tokens, self._hardware)
+                    for member in group
+                ]
         return MemberScores(np.column_stack(values), truncated)
 
-    def _model(self, path: Path, tokens: encoders.Tokens) -> Any:
+    def _model(self, path: Path) -> Any:
         if path in self._kept:
             return self._kept[path]
-        model = encoders.load_classifier(str(path), self._hardware, tokens.pad_id, trained=True)
+        model = saved.load_member(path, self._hardware)
         size = sum(weight.nbytes for weight in model.parameters())
         model = inference.freeze(model, self._hardware)
         if size <= self._room:

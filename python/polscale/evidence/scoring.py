@@ -1,35 +1,32 @@
 """Scoring a corpus shard by shard, into Parquet parts of sentence scores and speech means."""
 
-import os
 import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from polscale.core.batches import regroup
-from polscale.core.executor import run_tasks
+from polscale.core.checkpoints import digest, recall, remember
 from polscale.core.progress import log, progress
 from polscale.core.store import write_table
-from polscale.evidence.checkpoints import digest, remembered
 from polscale.evidence.hardware import Hardware
-from polscale.evidence.members import Members
+from polscale.evidence.members import Members, MemberScores, ScoringTask, distinct
 from polscale.evidence.source import Source
 from polscale.evidence.speeches import SpeechMeans
-from polscale.evidence.texts import clear_of
+from polscale.evidence.tasks import run_all
+from polscale.evidence.texts import SCORE_COLUMNS, clear_of
 
-SCORE_COLUMNS = ("score", "score_sd", "truncated")
 # Every member is loaded again for each shard, so a shard must keep one busy for far longer than that takes.
 CPU_SHARD, GPU_SHARD = 25_000, 500_000
 SPEECHES_PER_PART = 20_000
-# oneDNN and torch each keep a kernel for every shape of batch, up to 1,024, and memory creeps as they fill.
-# Batches come in order of length, so only the latest few are used again. Both read these at first use.
-KERNEL_CACHES = {"ONEDNN_PRIMITIVE_CACHE_CAPACITY": "64", "LRU_CACHE_CAPACITY": "64"}
 
 
 @dataclass
@@ -44,50 +41,39 @@ class Tally:
     dropped: Counter[str] = field(default_factory=Counter)
 
 
+@dataclass(frozen=True)
+class Shard:
+    """Rows of the corpus, set aside in a file. `key` stands for all that their scores depend on."""
+
+    file: Path
+    key: str
+    n_sentences: int
+    n_distinct: int
+
+
 def score_corpus(
-    source: Source, members: Members, hardware: Hardware, shard_size: int | None, work: Path
+    source: Source, members: Members, hardware: Hardware, shard_size: int | None, work: Path, scratch: Path
 ) -> Tally:
-    """Write the tables under `work`. Shards and members that an earlier run left there are not redone."""
-    for name, capacity in KERNEL_CACHES.items():
-        os.environ.setdefault(name, capacity)
-    total = source.count()
+    """Write the tables under `scratch`. Shards and members that an earlier run left in `work` are kept."""
+    size = shard_size or (GPU_SHARD if hardware.gpu else CPU_SHARD)
+    shards = list(_set_aside(source, size, [members.identity, hardware.identity], scratch))
+    if not (total := sum(shard.n_sentences for shard in shards)):
+        raise source.nothing_found()
     log.info(
         f"Scoring {total:,} sentences with {len(members)} member{'s' * (len(members) > 1)} ({hardware})."
     )
-    shutil.rmtree(work / "tables", ignore_errors=True)
-    tally, means = Tally({"scores": work / "tables" / "scores"}), SpeechMeans(source)
-    shards = regroup(source.sentences(), shard_size or (GPU_SHARD if hardware.gpu else CPU_SHARD))
-
-    with progress("Scoring", total * len(members)) as advance:
-
-        def score(shard: pa.Table) -> pa.Table:
-            texts = source.texts(shard)
-            sentences = texts.dropna().tolist()
-            key = digest([members.digest, hardware, *sentences])
-            pieces = work / "members" / key
-
-            def compute() -> np.ndarray:
-                values = members.score(sentences, hardware, pieces, advance).columns().to_numpy(float)
-                advance(-len(sentences) * len(members))
-                return values
-
-            values = np.full((len(texts), len(SCORE_COLUMNS)), np.nan)
-            values[texts.notna()] = remembered(work / "shards", [key], compute)
-            shutil.rmtree(pieces, ignore_errors=True)
-            advance(len(sentences) * len(members))
-            return _with_scores(shard, values, means, texts)
-
-        # One worker, since each shard already uses every core or the GPU.
-        for part in _write_parts(run_tasks(score, shards, 1), tally.tables["scores"]):
-            tally.n_sentences += len(part) - part["score"].null_count
-            tally.n_truncated += pc.sum(part["truncated"]).as_py()
-            tally.score_sum += pc.sum(part["score"]).as_py() or 0
-            tally.dropped["rows with no text, which have no score"] += part["score"].null_count
-            if total > len(part):
-                log.info(f"Scored {tally.n_sentences:,} of {total:,} sentences")
+    tally, means = Tally({"scores": scratch / "scores"}), SpeechMeans(source)
+    scored = (_with_scores(*shard, means) for shard in _score(shards, source, members, hardware, work))
+    for part in _write_parts(scored, tally.tables["scores"]):
+        tally.n_sentences += len(part) - part["score"].null_count
+        tally.n_truncated += pc.sum(part["truncated"]).as_py()
+        tally.score_sum += pc.sum(part["score"]).as_py() or 0
+        tally.dropped["rows with no text, which have no score"] += part["score"].null_count
+        if total > len(part):
+            log.info(f"Scored {tally.n_sentences:,} of {total:,} sentences")
     tally.dropped.update(source.dropped)
     if source.key:
-        tally.tables["speeches"] = work / "tables" / "speeches"
+        tally.tables["speeches"] = scratch / "speeches"
         for part in _write_parts(regroup(means.tables(), SPEECHES_PER_PART), tally.tables["speeches"]):
             tally.n_speeches += len(part) - part["score"].null_count
             tally.dropped["speeches with no sentence, which have no mean"] += part["score"].null_count
@@ -97,7 +83,46 @@ def score_corpus(
     return tally
 
 
-def _with_scores(shard: pa.Table, values: np.ndarray, means: SpeechMeans, texts: pd.Series) -> pa.Table:
+def _set_aside(source: Source, size: int, identity: list[str], scratch: Path) -> Iterator[Shard]:
+    """Read and split the corpus once. However many shards a cluster has in hand, none waits in memory."""
+    for number, rows in enumerate(regroup(source.sentences(), size)):
+        texts, file = source.texts(rows).dropna(), scratch / f"shard-{number}.parquet"
+        write_table(rows, file)
+        yield Shard(file, digest([*identity, *texts.tolist()]), len(texts), texts.nunique())
+
+
+def _score(
+    shards: list[Shard], source: Source, members: Members, hardware: Hardware, work: Path
+) -> Iterator[tuple[pa.Table, pd.Series, np.ndarray]]:
+    """Each shard's rows, their texts, and the SCORE_COLUMNS of those that have one."""
+    missing = {shard.key: shard for shard in reversed(shards) if recall(work, [shard.key]) is None}
+    todo = [shard for shard in shards if missing.get(shard.key) is shard]  # Of equal shards, the first.
+    if done := sum(shard.key not in missing for shard in shards):
+        log.info(f"Resuming: {done:,} of {len(shards):,} shards are already scored.")
+    teams = members.teams(len(todo))
+
+    def tasks() -> Iterator[ScoringTask]:
+        for shard in todo:
+            sentences = distinct(source.texts(pq.read_table(shard.file)).dropna())[1]
+            (work / shard.key).mkdir(exist_ok=True)
+            yield from (ScoringTask(team, sentences, work / shard.key) for team in teams)
+
+    with progress("Scoring", sum(shard.n_distinct for shard in todo) * len(members)) as advance:
+        results = run_all(tasks(), hardware, advance)
+        for shard in shards:
+            rows = pq.read_table(shard.file)
+            texts = source.texts(rows)
+            if (values := recall(work, [shard.key])) is None:
+                scores = MemberScores.join(islice(results, len(teams)), distinct(texts.dropna())[0])
+                remember(work, [shard.key], values := scores.columns().to_numpy(float))
+            shutil.rmtree(work / shard.key, ignore_errors=True)
+            shard.file.unlink()
+            yield rows, texts, values
+
+
+def _with_scores(shard: pa.Table, texts: pd.Series, scores: np.ndarray, means: SpeechMeans) -> pa.Table:
+    values = np.full((len(texts), len(SCORE_COLUMNS)), np.nan)
+    values[texts.notna()] = scores
     score, spread, truncated = values.T
     means.add(shard, score, texts)
     shard = shard.rename_columns(clear_of(shard.schema.names, SCORE_COLUMNS))

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from polscale.core.delimited import read_text
+from polscale.core.decoding import read_text
 from polscale.core.errors import InputError
+from polscale.core.store import whole_file
 from polscale.core.tables import PathLike
 
 VISIBLE_WIDTHS = {"sample_id": 16, "text": 100, "label": 10, "note": 40}
@@ -54,4 +55,5 @@ def write_sheet(path: Path, sentences: pd.DataFrame, protocol: str) -> None:
         put_cell(guide.cell(row, 1), line).alignment = wrapped
     guide["A1"].font = bold
     sheet.sheet_view.tabSelected, book.active = False, guide
-    book.save(path)
+    with whole_file(path) as unfinished:
+        book.save(unfinished)

@@ -7,6 +7,8 @@ import pandas as pd
 from polscale.core.tables import column_key
 from polscale.core.values import as_labels
 
+SCORE_COLUMNS = ("score", "score_sd", "truncated")
+
 
 def plain_text(column: pd.Series) -> pd.Series:
     """Sentences on one line, since encoders take a line break for a word. Empty cells are missing."""

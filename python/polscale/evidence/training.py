@@ -1,6 +1,8 @@
 """Fine-tuning one model."""
 
+import ctypes
 import math
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,12 +11,14 @@ from typing import Any
 
 import numpy as np
 import torch
+from threadpoolctl import ThreadpoolController
 
 from polscale.core.errors import FitError
 from polscale.evidence.encoders import Tokens
 from polscale.evidence.hardware import Hardware
 from polscale.evidence.inference import length_batches, log_odds
 from polscale.evidence.recipe import Recipe
+from polscale.evidence.tasks import Advance
 
 WARMUP_SHARE = 0.1
 WEIGHT_DECAY = 0.01
@@ -24,6 +28,7 @@ SORTED_BATCHES = 12
 CPU_PIECE_TOKENS, GPU_PIECE_TOKENS = 2_048, 8_192
 # A few thousand sentences touch little of a vocabulary this large, and updating all of it is slow.
 FROZEN_EMBEDDING_SIZE = 10_000_000
+RELEASE_STEPS = 20
 
 
 @dataclass(frozen=True)
@@ -60,7 +65,7 @@ def seeded(seed: int, hardware: Hardware) -> Iterator[None]:
 
 
 def fine_tune(
-    model: Any, examples: Examples, recipe: Recipe, hardware: Hardware, seed: int, advance: Callable[[], None]
+    model: Any, examples: Examples, recipe: Recipe, hardware: Hardware, seed: int, advance: Advance
 ) -> None:
     """Train in place with AdamW, a linear warm-up and a linear decay. `advance` follows each step."""
     random = np.random.default_rng(seed)
@@ -75,7 +80,9 @@ def fine_tune(
             raise FitError(
                 f"Training {model.name_or_path} diverged. Lower --learning-rate, or try --precision float32."
             )
-        advance()
+        if step % RELEASE_STEPS == 0:
+            release_memory()
+        advance(1)
     model.zero_grad()
 
 
@@ -90,11 +97,53 @@ def seconds_per_step(model: Any, examples: Examples, recipe: Recipe, hardware: H
     return time.perf_counter() - start
 
 
+def memory_needed(model: Any, tokens: Tokens, recipe: Recipe) -> float:
+    """The bytes that training on a CPU adds to a process, at the batch of the longest sentences."""
+    config, size = model.config, model.get_input_embeddings().weight.numel()
+    frozen = size if size >= FROZEN_EMBEDDING_SIZE else 0
+    # float32 weights, gradients and AdamW's two moments, and 16-bit copies of the first two.
+    weights = 20 * (model.num_parameters() - frozen) + 4 * frozen
+    longest = int(tokens.lengths.max())
+    piece = max(longest, min(CPU_PIECE_TOKENS, np.sort(tokens.lengths)[-recipe.batch_size :].sum()))
+    # What a layer keeps for the backward pass, measured in float32: its activations, then its attention.
+    per_token = 100 * config.hidden_size + 16 * getattr(config, "num_attention_heads", 0) * longest
+    return weights + piece * config.num_hidden_layers * per_token
+
+
+def release_memory() -> None:
+    """Batches of ever-changing shape leave holes in glibc's heap, which it keeps until it is asked."""
+    if sys.platform == "linux" and hasattr(library := ctypes.CDLL(None), "malloc_trim"):
+        library.malloc_trim(0)
+
+
+def _same_on_any_cores(model: Any) -> None:
+    """Run LayerNorm's backward pass on one thread.
+
+    It alone sums its gradient thread by thread, and training magnifies the difference in rounding.
+    """
+    pools, threads = ThreadpoolController().select(user_api="openmp").lib_controllers, torch.get_num_threads()
+
+    def use(count: int) -> None:
+        for pool in pools:  # torch.set_num_threads would also empty the kernel caches.
+            pool.set_num_threads(count)
+
+    def mark(module: Any, inputs: Any, output: torch.Tensor) -> None:
+        if output.grad_fn is not None:
+            output.grad_fn.register_prehook(lambda _: use(1))
+            output.grad_fn.register_hook(lambda *_: use(threads))
+
+    for module in model.modules():
+        if isinstance(module, torch.nn.LayerNorm):
+            module.register_forward_hook(mark)
+
+
 def _updater(
     model: Any, examples: Examples, batch_size: int, hardware: Hardware
 ) -> Callable[[np.ndarray, float], torch.Tensor]:
     """A function that takes one step on the given rows at the given rate, and returns the loss."""
     model.to(hardware.device).train()
+    if not hardware.gpu:
+        _same_on_any_cores(model)
     embeddings = model.get_input_embeddings()
     embeddings.requires_grad_(embeddings.weight.numel() < FROZEN_EMBEDDING_SIZE)
     learned = [weight for weight in model.parameters() if weight.requires_grad]

@@ -1,27 +1,25 @@
 """`polscale evidence compare`."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from polscale.api.evidence.inputs import check_apart
 from polscale.api.evidence.instrument import describe_labels, format_metrics
-from polscale.api.evidence.options import model_names, with_shared_help, work_folder
+from polscale.api.evidence.options import EVIDENCE_HELP, model_names, work_folder
+from polscale.api.help import with_help
 from polscale.api.result import Result, RunRecord, open_workspace
 from polscale.api.summary import format_dropped
-from polscale.core.device import torch_threads
 from polscale.core.errors import check_range
+from polscale.core.executor import cluster
 from polscale.core.options import settings_of, several
-from polscale.core.progress import progress
 from polscale.core.tables import PathLike, TableSource
-from polscale.evidence.checkpoints import remembered
+from polscale.evidence.fits import check_encoders
 from polscale.evidence.hardware import Hardware, Precision, choose_hardware
 from polscale.evidence.labels import Ties, read_labels
-from polscale.evidence.recipe import Recipe, choose_grid
+from polscale.evidence.recipe import MOST_FOLDS, STUDY_LLM, Recipe, choose_grid
 from polscale.evidence.sheets import read_protocol
 from polscale.evidence.splits import check_classes, speaker_keys
 
@@ -64,7 +62,7 @@ class ModelComparison(Result):
         return "\n".join([*lines, "", format_dropped(self.run["dropped"])])
 
 
-@with_shared_help
+@with_help(EVIDENCE_HELP)
 def evidence_compare(
     source: TableSource,
     *,
@@ -92,6 +90,7 @@ def evidence_compare(
     device: str = "auto",
     precision: Precision = "auto",
     jobs: int | None = None,
+    scheduler: str | None = None,
 ) -> ModelComparison:
     """Compare encoders, their ensemble, TF-IDF and a prompted LLM by cross-validation grouped by speaker.
 
@@ -99,46 +98,44 @@ def evidence_compare(
 
     Args:
         source: A table of coded sentences, or the filled-in sheets of `evidence sample`.
-        {output}
-        {labels}
         folds: Folds in each repeat.
         repeats: How often the cross-validation is run, each time with new folds and seeds (default: 5).
         quick: Use all-MiniLM-L6-v2, one repeat and no LLM.
-        {grid}
         llm: A causal model's name or folder, or none. auto is Llama-3-8B-Instruct in 4 bits on a GPU, and
             none on a CPU.
         protocol: A text file with the coding rules for the LLM, their question first (default: ours, for
             empirical sentences).
-        {epochs}
-        {recipe}
         seed: The seed of the folds, the fits and the intervals.
-        {hardware}
     """
     arguments = dict(locals())
     grid = choose_grid(model_names(encoder), several(weighting), repeats, quick)
     recipe, rules = Recipe(epochs, learning_rate, batch_size, max_length), read_protocol(protocol)
     check_range(1, repeats=grid.seeds)
-    check_range(2, folds=folds)
+    check_range(2, MOST_FOLDS, folds=folds)
     check_range(0, seed=seed)
     record = RunRecord(
         settings_of(arguments, encoder=grid.encoders, weighting=grid.weightings, repeats=grid.seeds)
     )
-    with open_workspace(out, overwrite) as workspace:
-        check_apart(workspace, source)
+    with open_workspace(out, overwrite, source, *grid.encoders) as workspace:
         labels = read_labels(source, text, several(label), several(positive), speaker, era, adjudicated, ties)
         check_classes(labels.targets, "The label table")
         table, texts = labels.table, labels.table["text"].tolist()
 
-        from polscale.evidence.crossvalidation import cross_validate, cross_validate_tfidf, plan_folds
-        from polscale.evidence.ensemble import check_encoders
+        from polscale.evidence.crossvalidation import (
+            ask_llm,
+            cross_validate,
+            cross_validate_tfidf,
+            plan_folds,
+        )
         from polscale.evidence.metrics import coder_agreement, metric_table, resampled_unit
 
-        plan, hardware = plan_folds(labels, folds, grid.seeds, seed), choose_hardware(device, precision)
-        asked = record.settings["llm"] = _choose_llm(llm, hardware, quick)
-        with torch_threads(jobs), work_folder(workspace, "compare") as work:
+        plan = plan_folds(labels, folds, grid.seeds, seed)
+        with cluster(scheduler), work_folder(workspace, "compare") as work:
+            hardware = choose_hardware(device, precision, jobs)
+            asked = record.settings["llm"] = _choose_llm(llm, hardware, quick)
             encoders = check_encoders(grid.encoders, texts, recipe, hardware)
             with record.timing("llm"):  # First, since it is the likeliest to be out of reach.
-                answers = _ask(asked, rules, texts, max_length, hardware, work) if asked else None
+                answers = ask_llm(asked, rules, texts, max_length, hardware, work) if asked else None
             with record.timing("encoders"):
                 fitted = cross_validate(encoders, grid.weightings, labels, plan, recipe, hardware, seed, work)
         models = _encoder_models(fitted, {encoder.name: encoder.tokens.truncated for encoder in encoders})
@@ -170,30 +167,16 @@ def evidence_compare(
             disagreements=labels.disagreements,
             resampled=resampled_unit(speakers),
             protocol=rules if asked else None,
-            **asdict(hardware),
+            **hardware.record(),
         )
         return ModelComparison(tables, run).commit(workspace)
 
 
 def _choose_llm(llm: str | None, hardware: Hardware, quick: bool) -> str | None:
-    from polscale.evidence.llm import STUDY_LLM
-
     name = model_names(llm or "none")[0]
     if name.lower() == "auto":
         return STUDY_LLM if hardware.gpu and not quick else None
     return None if name.lower() == "none" else name
-
-
-def _ask(
-    name: str, protocol: str, texts: list[str], max_length: int, hardware: Hardware, work: Path
-) -> np.ndarray:
-    from polscale.evidence.llm import ask
-
-    # A folder may hold another model by the next run.
-    files = [(file.name, file.stat().st_mtime_ns) for file in sorted(Path(name).glob("*"))]
-    with progress(f"Asking {name}", len(texts)) as advance:
-        key = [name, files, protocol, max_length, hardware, *texts]
-        return remembered(work, key, lambda: ask(name, protocol, texts, max_length, hardware, advance))
 
 
 def _encoder_models(fitted: dict[tuple[str, str], np.ndarray], cut: dict[str, np.ndarray]) -> list[_Model]:

@@ -7,6 +7,7 @@ from typing import TypeAlias
 from polscale.api.result import Result, load
 from polscale.core.batches import Batches
 from polscale.core.errors import InputError, OutputError
+from polscale.core.filters import Where
 from polscale.core.options import several
 from polscale.core.store import Workspace
 from polscale.core.tables import TableSource, as_paths
@@ -26,11 +27,17 @@ def as_result(source: Corpus) -> Result | None:
 
 
 def open_corpus(
-    source: Corpus, text: str | None, unit: str, speech: Sequence[str], role: Sequence[str]
+    source: Corpus,
+    text: str | None,
+    unit: str,
+    speech: Sequence[str],
+    role: Sequence[str],
+    where: Sequence[str] | None = None,
 ) -> Source:
-    result, roles = as_result(source), several(role)
+    result, roles, tests = as_result(source), several(role), several(where)
+    Where(tests)  # A mistyped test is refused before a large file is read.
     if result is None:
-        return table_source(Batches(source), text, unit, several(speech), roles)
+        return table_source(Batches(source), text, unit, several(speech), roles, tests)
     if speech or unit == "speech" or text not in (None, result.run.get("text", "text")):
         raise InputError("--text, --unit and --speech are for tables. A result names its own sentences.")
     if {"sentences", "turns"} <= set(result.tables):
@@ -43,7 +50,7 @@ def open_corpus(
             f"{name} is of kind {type(result).__name__}. Give parsed hearings, or a table of text."
         )
     details = Batches(result.stored(speeches)) if speeches in result.tables else None
-    return Source(Batches(result.stored(rows)), header, key, details, roles=roles)
+    return Source(Batches(result.stored(rows)), header, key, details, roles=roles, where=tests)
 
 
 def check_apart(workspace: Workspace | None, *inputs: object) -> None:

@@ -9,9 +9,7 @@ import pandas as pd
 
 from polscale.api.result import Result
 from polscale.api.summary import format_dropped, format_table
-from polscale.core.device import torch_threads
 from polscale.core.errors import InputError
-from polscale.core.progress import progress
 from polscale.evidence.hardware import Hardware, Precision, choose_hardware
 from polscale.evidence.members import Members
 from polscale.evidence.splits import speaker_keys
@@ -26,7 +24,9 @@ class Instrument(Result):
 
     @property
     def ensemble(self) -> Members:
-        return Members(self["members"], self.files["members"])
+        table, folder = self["members"], self.file("members")
+        verified = {folder.parent / name: value for name, value in self.run.get("checksums", {}).items()}
+        return Members(table, folder, verified)
 
     def predict(
         self,
@@ -40,8 +40,7 @@ class Instrument(Result):
         sentences = plain_text(pd.Series([texts] if isinstance(texts, str) else list(texts), dtype="str"))
         if sentences.isna().any():
             raise InputError(f"Sentence {sentences.isna().argmax() + 1} is empty.")
-        with torch_threads(jobs):
-            scores = self.ensemble.score(sentences.tolist(), choose_hardware(device, precision))
+        scores = self.ensemble.score(sentences.tolist(), choose_hardware(device, precision, jobs))
         return pd.concat([sentences.rename("text"), scores.columns()], axis="columns")
 
     def summary(self) -> str:
@@ -102,8 +101,7 @@ def evaluate(
     from polscale.evidence.metrics import measure, metric_table
 
     held = labels[labels["held_out"]]
-    with progress("Scoring the held-out sentences", len(held) * len(members)) as advance:
-        scores = members.score(held["text"].tolist(), hardware, checkpoints, advance)
+    scores = members.score(held["text"].tolist(), hardware, checkpoints, "Scoring the held-out sentences")
     columns = scores.columns().set_axis(held.index)
     labels = labels.assign(score=columns["score"], score_sd=columns["score_sd"])
     decided = held["label"].notna().to_numpy()

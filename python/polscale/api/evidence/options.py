@@ -1,65 +1,44 @@
-"""What the evidence commands share: their options' help, list-valued options and a place to work."""
+"""What the evidence commands share: their options' help, and places to work."""
 
-import re
 import shutil
 import tempfile
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
 from polscale.api.result import Result
+from polscale.core.filters import WHERE_HELP
 from polscale.core.options import several
 from polscale.core.store import Workspace
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 Kind = TypeVar("Kind", bound=Result)
 
-SHARED_HELP = {
-    "output": """
-        out: The folder to write.
-        overwrite: Replace an earlier result in that folder.""",
-    "labels": """
-        text: The column of sentences (default: text).
-        label: A coder's column; repeat for each coder (default: label, or columns named like coder1).
-        positive: A value that means yes; repeat for each. Other values then mean no. Not needed for 0/1,
-            yes/no or TRUE/FALSE.
-        speaker: The column of speakers, whose sentences stay on one side of a split (default: speaker).
-        era: The column of eras (default: era).
-        adjudicated: A column whose filled cells overrule the coders (default: adjudicated).
-        ties: Where coders split evenly: train on half a yes, take the first coder's call, or drop it.""",
-    "grid": """
-        encoder: A Hugging Face name or a folder; repeat for each (default: roberta-base, deberta-v3-base
-            and ModernBERT-base).
-        weighting: A class weighting, none or balanced; repeat for each (default: both).""",
-    "epochs": """
-        epochs: Passes over the sentences (default: 2, or up to 10 where that makes under 200 steps).""",
-    "recipe": """
-        learning_rate: The peak learning rate (default: 4e-5 for a base-size encoder, more for a narrower).
-        batch_size: Sentences in each training step.
-        max_length: The most tokens of a sentence that a model reads.""",
-    "sentences": """
-        text: The column of text (default: text).
-        unit: What a row of a table is. auto takes rows for speeches if over a fifth hold several sentences.
-        speech: A column that says which speech a sentence is from; repeat for each (default: hearing_id
-            and turn, else speech_id, else doc_id).
-        role: Keep only speeches with this role, such as member; repeat for each.""",
-    "hardware": """
-        device: auto, cpu, cuda or cuda:N.
-        precision: The number format of matrix products. auto takes 16 bits where the hardware has them.
-        jobs: CPU threads (default: all cores).""",
+EVIDENCE_HELP = {
+    "text": "The column of text (default: text).",
+    "label": "A coder's column; repeat for each coder (default: label, or columns named like coder1).",
+    "positive": """A value that means yes; repeat for each. Other values then mean no. Not needed for 0/1,
+        yes/no or TRUE/FALSE.""",
+    "speaker": "The column of speakers, whose sentences stay on one side of a split (default: speaker).",
+    "era": "The column of eras (default: era).",
+    "adjudicated": "A column whose filled cells overrule the coders (default: adjudicated).",
+    "ties": "Where coders split evenly: train on half a yes, take the first coder's call, or drop it.",
+    "encoder": """A Hugging Face name or a folder; repeat for each (default: roberta-base, deberta-v3-base
+        and ModernBERT-base).""",
+    "weighting": "A class weighting, none or balanced; repeat for each (default: both).",
+    "epochs": "Passes over the sentences (default: 2, or up to 10 where that makes under 200 steps).",
+    "learning_rate": "The peak learning rate (default: 4e-5 for a base-size encoder, more for a narrower).",
+    "batch_size": "Sentences in each training step.",
+    "max_length": "The most tokens of a sentence that a model reads.",
+    "unit": "What a row of a table is. auto takes rows for speeches if over a fifth hold several sentences.",
+    "speech": """A column that says which speech a sentence is from; repeat for each (default: hearing_id
+        and turn, else speech_id, else doc_id).""",
+    "role": "Keep only speeches with this role, such as member; repeat for each.",
+    "where": WHERE_HELP,
+    "precision": "The number format of matrix products. auto takes 16 bits where the hardware has them.",
+    "jobs": "CPU threads for each model (default: all the cores of this machine, or of each worker).",
 }
-
-
-def with_shared_help(function: Function) -> Function:
-    """Fill in each `{name}` line of a docstring's Args, so that an option is explained once."""
-
-    def entries(line: re.Match[str]) -> str:
-        return SHARED_HELP[line[2]].replace("\n" + " " * 8, "\n" + line[1])
-
-    function.__doc__ = re.sub(r"\n( *)\{(\w+)\}", entries, function.__doc__ or "")
-    return function
 
 
 def model_names(value: Any) -> list[str]:
@@ -68,15 +47,12 @@ def model_names(value: Any) -> list[str]:
 
 @contextmanager
 def work_folder(workspace: Workspace | None, *identity: Any) -> Iterator[Path]:
-    """Where finished pieces go: the workspace's checkpoints, or with no `out` a folder for this call."""
+    """A folder in the workspace or, with no `out`, for this call. With an identity, a later run finds it."""
     if workspace is not None:
-        yield workspace.checkpoints(*identity)
-        return
-    folder = Path(tempfile.mkdtemp(prefix="polscale-"))
-    try:
-        yield folder
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
+        yield workspace.checkpoints(*identity) if identity else workspace.scratch()
+    else:
+        with tempfile.TemporaryDirectory(prefix="polscale-", ignore_cleanup_errors=True) as folder:
+            yield Path(folder)
 
 
 def keep_files(result: Kind, workspace: Workspace | None) -> Kind:
@@ -86,3 +62,9 @@ def keep_files(result: Kind, workspace: Workspace | None) -> Kind:
         weakref.finalize(result, shutil.rmtree, home, ignore_errors=True)
         result.files = {name: Path(shutil.move(path, home)) for name, path in result.files.items()}
     return result.commit(workspace)
+
+
+def with_shared_help(function: Any) -> Any:
+    from polscale.api.help import with_help
+
+    return with_help(EVIDENCE_HELP)(function)

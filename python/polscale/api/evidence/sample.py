@@ -3,25 +3,23 @@
 import re
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from polscale.api.evidence.inputs import Corpus, check_apart, open_corpus
-from polscale.api.evidence.options import keep_files, with_shared_help, work_folder
+from polscale.api.evidence.inputs import Corpus, open_corpus
+from polscale.api.evidence.options import EVIDENCE_HELP, keep_files, work_folder
+from polscale.api.help import with_help
 from polscale.api.result import Result, RunRecord, open_workspace
 from polscale.api.summary import format_dropped, format_table
-from polscale.core.errors import InputError, OutputError, check_range
+from polscale.core.checkpoints import digest
+from polscale.core.errors import InputError, check_range
 from polscale.core.options import settings_of, several
-from polscale.core.store import read_run
 from polscale.core.tables import PathLike, Table, column_key
-from polscale.evidence.checkpoints import digest
 from polscale.evidence.sampling import draw_sentences
-from polscale.evidence.scoring import SCORE_COLUMNS
 from polscale.evidence.sheets import read_protocol, write_sheet
 from polscale.evidence.source import Source, Unit
-from polscale.evidence.texts import clear_of, plain_text
+from polscale.evidence.texts import SCORE_COLUMNS, clear_of, plain_text
 
 LARGEST_SAMPLE = 100_000
 
@@ -40,7 +38,7 @@ class CodingSample(Result):
         return "\n".join([*lines, "", format_dropped(self.run["dropped"])])
 
 
-@with_shared_help
+@with_help(EVIDENCE_HELP)
 def evidence_sample(
     source: Corpus,
     *,
@@ -56,13 +54,13 @@ def evidence_sample(
     unit: Unit = "auto",
     speech: Sequence[str] = (),
     role: Sequence[str] = (),
+    where: Sequence[str] | None = None,
     seed: int = 0,
 ) -> CodingSample:
     """Draw sentences at random, with known probabilities, into a spreadsheet for each coder.
 
     Args:
         source: Parsed hearings, scores, or a table of sentences or of speeches.
-        {output}
         size: How many sentences to draw. Every coder gets all of them.
         coder: A coder's name; repeat for each.
         by: Draw equally many from each value of this column; repeat to cross columns.
@@ -71,7 +69,6 @@ def evidence_sample(
         protocol: A text file with your own coding rules, their question first (default: ours, for empirical
             sentences).
         speaker: The column of speakers (default: speaker).
-        {sentences}
         seed: The seed of the draw.
     """
     record = RunRecord(settings_of(dict(locals())))
@@ -79,11 +76,8 @@ def evidence_sample(
     check_range(0, seed=seed)
     coders, rules = _check_coders(several(coder)), read_protocol(protocol)
     strata_columns = [*several(by), *(["era"] if seam is not None else [])]
-    with open_workspace(out, overwrite) as workspace, work_folder(None) as work:
-        if workspace is not None:
-            _spare_coded_sheets(workspace.out)
-        check_apart(workspace, source)
-        corpus = open_corpus(source, text, unit, speech, role)
+    with open_workspace(out, overwrite, source, protocol) as workspace, work_folder(workspace) as work:
+        corpus = open_corpus(source, text, unit, speech, role, where)
         prepare = partial(_prepare, corpus=corpus, speaker=speaker, seam=seam)
         sample, strata, dropped = draw_sentences(corpus, size, strata_columns, seed, prepare)
         batch = digest([*sample["text"], *sample["row"]])[:6]
@@ -103,17 +97,6 @@ def _check_coders(names: list[str]) -> list[str]:
     if not names or len(set(map(column_key, names))) < len(names):
         raise InputError("Name each coder once with --coder.")
     return names
-
-
-def _spare_coded_sheets(folder: Path) -> None:
-    """Coders may have worked in place, and their answers cannot be drawn again."""
-    if any(folder.glob("*.xlsx")):
-        try:
-            read_run(folder)
-        except InputError as error:
-            raise OutputError(
-                f"The sheets in {folder} have changed since they were drawn. Choose another --out."
-            ) from error
 
 
 def _prepare(frame: pd.DataFrame, corpus: Source, speaker: str | None, seam: int | None) -> pd.DataFrame:

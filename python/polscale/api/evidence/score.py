@@ -1,21 +1,21 @@
 """`polscale evidence score`."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 
-from polscale.api.evidence.inputs import Corpus, check_apart, open_corpus
+from polscale.api.evidence.inputs import Corpus, open_corpus
 from polscale.api.evidence.instrument import Instrument
-from polscale.api.evidence.options import with_shared_help, work_folder
+from polscale.api.evidence.options import EVIDENCE_HELP, work_folder
+from polscale.api.help import with_help
 from polscale.api.result import Result, RunRecord, open_workspace
 from polscale.api.summary import format_dropped
-from polscale.core.device import torch_threads
 from polscale.core.errors import check_range
+from polscale.core.executor import check_shared, cluster
 from polscale.core.options import settings_of
 from polscale.core.tables import PathLike
 from polscale.evidence.hardware import Precision, choose_hardware
-from polscale.evidence.scoring import SCORE_COLUMNS, score_corpus
+from polscale.evidence.scoring import score_corpus
 from polscale.evidence.source import Unit
-from polscale.evidence.texts import clear_of
+from polscale.evidence.texts import SCORE_COLUMNS, clear_of
 
 
 class Scores(Result):
@@ -36,7 +36,7 @@ class Scores(Result):
         return "\n".join([*lines, "", format_dropped(run["dropped"])])
 
 
-@with_shared_help
+@with_help(EVIDENCE_HELP)
 def evidence_score(
     source: Corpus,
     *,
@@ -47,10 +47,12 @@ def evidence_score(
     unit: Unit = "auto",
     speech: Sequence[str] = (),
     role: Sequence[str] = (),
+    where: Sequence[str] | None = None,
     shard_size: int | None = None,
     device: str = "auto",
     precision: Precision = "auto",
     jobs: int | None = None,
+    scheduler: str | None = None,
 ) -> Scores:
     """Score sentences with an instrument, and average them by speech.
 
@@ -59,22 +61,19 @@ def evidence_score(
     Args:
         source: Parsed hearings, or a table of sentences or of speeches.
         model: The instrument, from `evidence train` or `evidence distill`.
-        {output}
-        {sentences}
         shard_size: Sentences held in memory at a time (default: 25,000, or 500,000 on a GPU).
-        {hardware}
     """
     record = RunRecord(settings_of(dict(locals())))
     check_range(1, shard_size=1 if shard_size is None else shard_size)
-    members = Instrument.load(model).ensemble
-    record.settings["model"] = members.folder.parent
-    with open_workspace(out, overwrite) as workspace:
-        check_apart(workspace, members.folder.parent, source)
-        corpus = open_corpus(source, text, unit, speech, role)
-        hardware = choose_hardware(device, precision)
-        with torch_threads(jobs), work_folder(workspace, "score") as work:
+    with open_workspace(out, overwrite, source, model) as workspace:
+        members = Instrument.load(model).ensemble
+        record.settings["model"] = members.folder.parent
+        corpus = open_corpus(source, text, unit, speech, role, where)
+        with cluster(scheduler), work_folder(workspace, "score") as work, work_folder(workspace) as scratch:
+            hardware = choose_hardware(device, precision, jobs)
+            check_shared(members.folder, work)
             with record.timing("scoring"):
-                tally = score_corpus(corpus, members, hardware, shard_size, work)
+                tally = score_corpus(corpus, members, hardware, shard_size, work, scratch)
             run = record.finish(
                 inputs=corpus.checksums,
                 dropped=tally.dropped,
@@ -85,7 +84,7 @@ def evidence_score(
                 n_speeches=tally.n_speeches,
                 n_truncated=tally.n_truncated,
                 mean_score=tally.score_sum / tally.n_sentences,
-                **asdict(hardware),
+                **hardware.record(),
             )
             scores = Scores(tally.tables, run)
             if workspace is None:  # The work folder is about to go.

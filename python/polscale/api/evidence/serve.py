@@ -5,15 +5,15 @@ import socket
 from typing import Any
 
 from polscale.api.evidence.instrument import Instrument
-from polscale.api.evidence.options import with_shared_help
+from polscale.api.evidence.options import EVIDENCE_HELP
+from polscale.api.help import with_help
 from polscale.api.report import Results, open_results
-from polscale.core.device import torch_threads
 from polscale.core.errors import InputError, check_range
 from polscale.core.progress import log
 from polscale.evidence.hardware import Precision, choose_hardware
 
 
-@with_shared_help
+@with_help(EVIDENCE_HELP)
 def evidence_serve(
     source: Results,
     *,
@@ -30,7 +30,6 @@ def evidence_serve(
         source: An instrument and any other results of the study, or a folder that holds them. Of several
             instruments, the first that was trained on every era does the scoring.
         port: The port on 127.0.0.1; 0 takes any free one.
-        {hardware}
     """
     from waitress.server import create_server
 
@@ -55,11 +54,10 @@ def evidence_serve(
     with listener:
         from polscale.evidence.resident import Resident
 
-        members = Resident(instrument.ensemble, choose_hardware(device, precision))
+        members = Resident(instrument.ensemble, choose_hardware(device, precision, jobs))
 
         def score(text: str) -> dict[str, Any]:
-            with torch_threads(jobs):
-                return members.score(text).columns().to_dict("records")[0]
+            return members.score(text).columns().to_dict("records")[0]
 
         log.info("Loading the instrument.")
         score("A trial.")  # An instrument that cannot run should fail here, and not in the browser.

@@ -1,28 +1,26 @@
 """`polscale evidence train`."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
 
-from polscale.api.evidence.inputs import check_apart
 from polscale.api.evidence.instrument import Instrument, evaluate
-from polscale.api.evidence.options import keep_files, model_names, with_shared_help, work_folder
+from polscale.api.evidence.options import EVIDENCE_HELP, keep_files, model_names, work_folder
+from polscale.api.help import with_help
 from polscale.api.result import RunRecord, open_workspace
-from polscale.core.device import torch_threads
 from polscale.core.errors import InputError, check_range, listing
+from polscale.core.executor import check_shared, cluster
 from polscale.core.options import settings_of, several
 from polscale.core.tables import PathLike, TableSource
-from polscale.evidence.checkpoints import digest
+from polscale.evidence.ensemble import train_members
 from polscale.evidence.hardware import Precision, choose_hardware
 from polscale.evidence.labels import Labels, Ties, read_labels
-from polscale.evidence.members import Members
 from polscale.evidence.recipe import Recipe, choose_grid
 from polscale.evidence.splits import check_classes, hold_out, repeats_of
 
 
-@with_shared_help
+@with_help(EVIDENCE_HELP)
 def evidence_train(
     source: TableSource,
     *,
@@ -49,6 +47,7 @@ def evidence_train(
     device: str = "auto",
     precision: Precision = "auto",
     jobs: int | None = None,
+    scheduler: str | None = None,
 ) -> Instrument:
     """Train an ensemble of encoders on coded sentences.
 
@@ -56,17 +55,11 @@ def evidence_train(
 
     Args:
         source: A table of coded sentences, or the filled-in sheets of `evidence sample`.
-        {output}
-        {labels}
         holdout: The share of each era that is kept back to test the instrument.
         train_era: Train on this era only; repeat for each. The held-out sentences stay the same.
         quick: Train all-MiniLM-L6-v2 with both weightings and one seed, in minutes on a laptop.
-        {grid}
         seeds: Members for each encoder and weighting (default: 5).
-        {epochs}
-        {recipe}
         seed: The seed of the split and of the members.
-        {hardware}
     """
     arguments = dict(locals())
     grid = choose_grid(model_names(encoder), several(weighting), seeds, quick)
@@ -77,22 +70,19 @@ def evidence_train(
     record = RunRecord(
         settings_of(arguments, encoder=grid.encoders, weighting=grid.weightings, seeds=grid.seeds)
     )
-    with open_workspace(out, overwrite) as workspace:
-        check_apart(workspace, source)
+    with open_workspace(out, overwrite, source, *grid.encoders) as workspace:
         labels = read_labels(source, text, several(label), several(positive), speaker, era, adjudicated, ties)
         table, unused = _split(labels, holdout, several(train_era), seed)
         texts, targets = table["text"][table["trained"]].tolist(), labels.targets[table["trained"]]
         check_classes(targets, "The training set")
 
-        from polscale.evidence.ensemble import train_members
         from polscale.evidence.metrics import coder_agreement
 
-        hardware = choose_hardware(device, precision)
-        identity = ("train", digest([*texts, *targets]), asdict(recipe), seed, hardware.precision)
-        with torch_threads(jobs), work_folder(workspace, *identity) as work:
-            folder = work / "members"
+        with cluster(scheduler), work_folder(workspace, "train") as work:
+            hardware = choose_hardware(device, precision, jobs)
+            check_shared(work)
             with record.timing("training"):
-                members = Members(train_members(grid, texts, targets, recipe, hardware, seed, folder), folder)
+                members = train_members(grid, texts, targets, recipe, hardware, seed, work)
             with record.timing("evaluation"):
                 tables = evaluate(members, table, hardware, seed, work)
             tables["agreement"] = coder_agreement(table[labels.coders], table["era"])
@@ -101,9 +91,9 @@ def evidence_train(
                 dropped=labels.dropped | unused,
                 coders=labels.coders,
                 disagreements=labels.disagreements,
-                **asdict(hardware),
+                **hardware.record(),
             )
-            return keep_files(Instrument(tables, run, {"members": folder}), workspace)
+            return keep_files(Instrument(tables, run, {"members": members.folder}), workspace)
 
 
 def _split(labels: Labels, share: float, eras: list[str], seed: int) -> tuple[pd.DataFrame, dict[str, int]]:
