@@ -69,6 +69,45 @@ def test_control_is_a_fact_of_the_day(chamber, day, party):
     assert majority_party(chamber, date.fromisoformat(day)) == party
 
 
+@pytest.mark.parametrize(
+    ("democrats", "republicans", "end", "minority"),
+    [
+        (51, 49, "2029-01-03", False),
+        (48, 51, "2029-01-03", True),
+        (50, 50, "2029-01-03", None),
+        (51, 50, "2029-01-03", None),  # One of them replaced another.
+        (34, 31, "2029-01-03", None),  # Files from before the election.
+        (47, 53, "2027-01-03", None),  # The last Congress's, on the day that it ends.
+    ],
+)
+def test_beyond_the_table_only_a_count_of_seats_gives_the_majority(
+    tmp_path, democrats, republicans, end, minority
+):
+    term = {"type": "sen", "start": "2023-01-03", "end": end, "state": "OH"}
+    records = [
+        {
+            "id": {"bioguide": f"Z{n:06}"},
+            "name": {"first": "Al", "last": "Oak"},
+            "terms": [term | {"party": party}],
+        }
+        for n, party in enumerate(["Democrat"] * democrats + ["Republican"] * republicans)
+    ]
+    (tmp_path / "legislators-current.json").write_text(json.dumps(records))
+    assert load(tmp_path).seat_by_id("Z000000", date(2027, 1, 3)).minority is minority
+
+
+def test_a_count_of_real_seats_never_contradicts_the_table(data):
+    legislators = load(data / "members")
+    days = [date(year, month, 3) for year in range(1997, 2027) for month in (1, 7)]
+    pairs = [
+        (legislators.count_majority(chamber, day), majority_party(chamber, day))
+        for chamber in ("house", "senate")
+        for day in days
+    ]
+    assert all(counted in (None, known) for counted, known in pairs)
+    assert sum(counted is not None for counted, _ in pairs) > 0.8 * len(pairs)
+
+
 @pytest.mark.parametrize(("suffix", "dump"), [("json", json.dumps), ("yaml", yaml.safe_dump)])
 def test_terms_give_party_caucus_and_seniority(tmp_path, suffix, dump):
     (tmp_path / f"legislators-current.{suffix}").write_text(dump(RECORDS))

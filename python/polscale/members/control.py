@@ -1,5 +1,7 @@
 """Who held each chamber on each day, and the members whose side a party code does not tell."""
 
+from collections import Counter
+from collections.abc import Iterable
 from datetime import date
 
 # The day on which each majority began. The Senate of 2001 and of 2021 turned on the Vice President's vote.
@@ -9,6 +11,7 @@ _MAJORITIES = {
     "2001-06-06 D, 2003-01-03 R, 2007-01-03 D, 2015-01-03 R, 2021-01-20 D, 2025-01-03 R",
 }
 KNOWN_UNTIL = date(2027, 1, 3)
+SEATS = {"house": 435, "senate": 100}
 
 # A first party, then each change. `I/D` is an independent who caucuses with the Democrats.
 # Voteview gives neither the day of a change nor the caucus.
@@ -55,10 +58,15 @@ def dated_affiliation(bioguide_id: str, day: date) -> tuple[str, str | None] | N
     return party, caucus or None
 
 
-def in_minority(chamber: str, day: date, party: str | None, caucus: str | None) -> bool | None:
-    """Whether a member's caucus was out of power. None for a member of neither caucus."""
-    side, majority = caucus or party, majority_party(chamber, day)
-    return side != majority if majority and side in ("D", "R") else None
+def counted_majority(chamber: str, sides: Iterable[str | None]) -> str | None:
+    """The caucus that surely has over half the seats, given the side of each voting member.
+
+    Members beyond the number of seats replaced others, and may all be the leader's. So a tie, which the
+    Vice President breaks, and a list that is out of date both give None.
+    """
+    counts = Counter(sides)
+    doubtful = max(0, counts.total() - SEATS[chamber])
+    return next((side for side in "DR" if 2 * (counts[side] - doubtful) > SEATS[chamber]), None)
 
 
 def _in_force(changes: list[str], day: date, before: str | None) -> str | None:

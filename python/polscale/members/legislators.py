@@ -1,13 +1,14 @@
 """Legislators, and what was true of each on a given day."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, timedelta
 from typing import NamedTuple
 
 from polscale.core.congress import congress_on
-from polscale.members.control import dated_affiliation, in_minority
+from polscale.members.control import counted_majority, dated_affiliation, majority_party
 from polscale.members.names import TERRITORIES, Words, is_misprint, name_words, readings, same_given
 
 
@@ -24,7 +25,7 @@ class Term(NamedTuple):
     @property
     def congresses(self) -> range:
         # A term that ends on 3 January belongs to the Congress that ends that day.
-        last = date.fromordinal(max(self.start.toordinal(), self.end.toordinal() - 1))
+        last = max(self.start, self.end - timedelta(1))
         return range(congress_on(self.start), congress_on(last) + 1)
 
 
@@ -51,12 +52,17 @@ class Legislator:
 
 @dataclass(frozen=True)
 class Seat:
-    """A legislator on one day. `seniority` counts Congresses in this chamber, the present one included."""
+    """A legislator on one day, when the party `majority` held the chamber.
+
+    `minority` is None for a member of neither caucus. `seniority` counts Congresses in this chamber, the
+    present one included.
+    """
 
     legislator: Legislator
     chamber: str
     state: str
     party: str | None
+    majority: str | None
     minority: bool | None
     seniority: int | None
 
@@ -69,6 +75,8 @@ class Legislators:
         self._by_surname: dict[str, list[Legislator]] = defaultdict(list)
         self._by_state: dict[tuple[int, str], set[Legislator]] = defaultdict(set)
         self._first_row: dict[str, date] = {}
+        self._careers: dict[tuple[Legislator, str], list[int] | None] = {}
+        self._counted: dict[tuple[str, date], str | None] = {}
         for person in self.by_id.values():
             for surname in person.surnames | person.surname_parts:
                 self._by_surname[surname].append(person)
@@ -97,7 +105,7 @@ class Legislators:
         party = term.party if terms or len(parties) == 1 else None
         if party == "I" and not term.caucus and parties in ({"D"}, {"R"}) and term.end >= rows[-1].end:
             party = parties.pop()
-        return _seat(person, term._replace(party=party), day, self._seniority(person, term.chamber, day))
+        return self._seat(person, term._replace(party=party), day, self._seniority(person, term.chamber, day))
 
     def named(self, words: Words, day: date, chamber: str | None = None) -> list[Seat]:
         """Those sitting whose surname, or given name and surname, this is."""
@@ -132,7 +140,11 @@ class Legislators:
                 return seats[0] if len(seats) == 1 else None
         return self._undated(words, state, day, chamber)
 
-    def undated_seat(self, person: Legislator, day: date) -> Seat | None:
+    def seat_by_id(self, bioguide_id: str, day: date) -> Seat | None:
+        person = self.by_id.get(bioguide_id)
+        return person and (self.seat(person, day) or self._undated_seat(person, day))
+
+    def _undated_seat(self, person: Legislator, day: date) -> Seat | None:
         """The seat of someone known to be a member, whose terms the files do not give."""
         term = person.last_term
         if term is None or person.terms or not term.start <= day <= term.end:
@@ -140,7 +152,34 @@ class Legislators:
         # Voteview lists every voting member, but a Delegate only now and then.
         if person.rows and term.state not in TERRITORIES:
             return None
-        return _seat(person, term, day, None)
+        return self._seat(person, term, day, None)
+
+    def majority(self, chamber: str, day: date) -> str | None:
+        """The party that held a chamber: from the built-in table, or else by a count of the member files."""
+        if known := majority_party(chamber, day):
+            return known
+        if (chamber, day) not in self._counted:
+            self._counted[chamber, day] = self.count_majority(chamber, day)
+        return self._counted[chamber, day]
+
+    def count_majority(self, chamber: str, day: date) -> str | None:
+        """The party that the files show with over half the seats on a day, if any."""
+        # On its last day a term is already its successor's.
+        people = self.by_id.values()
+        terms = {(one, term) for one in people for term in one.terms if term.start <= day < term.end}
+        rows = {(one, row) for one in people for row in one.rows if row.start <= day <= row.end}
+        for sitting in (terms, rows):
+            voting = (
+                held for held in sitting if held[1].chamber == chamber and held[1].state not in TERRITORIES
+            )
+            if party := counted_majority(chamber, (_affiliation(*held, day)[1] for held in voting)):
+                return party
+        return None
+
+    def _seat(self, person: Legislator, term: Term, day: date, seniority: int | None) -> Seat:
+        (party, side), majority = _affiliation(person, term, day), self.majority(term.chamber, day)
+        minority = side != majority if majority and side in ("D", "R") else None
+        return Seat(person, term.chamber, term.state, party, majority, minority, seniority)
 
     def _undated(self, words: Words, state: str, day: date, chamber: str | None) -> Seat | None:
         seats = [
@@ -149,20 +188,26 @@ class Legislators:
             for person in self._by_surname.get(surname, ())
             if surname in person.surnames
             and _shares_given(words, person)
-            and (seat := self.undated_seat(person, day))
+            and (seat := self._undated_seat(person, day))
             and seat.state == state
             and chamber in (None, seat.chamber)
         ]
         return seats[0] if len(seats) == 1 else None
 
     def _seniority(self, person: Legislator, chamber: str, day: date) -> int | None:
+        if (person, chamber) not in self._careers:
+            self._careers[person, chamber] = self._career(person, chamber)
+        career = self._careers[person, chamber]
+        return None if career is None else bisect_right(career, congress_on(day))
+
+    def _career(self, person: Legislator, chamber: str) -> list[int] | None:
+        """The Congresses served in a chamber, in order."""
         terms = [term for term in person.terms + person.rows if term.chamber == chamber]
         # Without terms, a career that is under way when Voteview's table starts has an unknown length.
         cut_off = min(term.start for term in terms) == self._first_row.get(chamber)
         if not person.terms and (cut_off or terms[0].state in TERRITORIES):
             return None
-        now = congress_on(day)
-        return len({congress for term in terms for congress in term.congresses if congress <= now})
+        return sorted({congress for term in terms for congress in term.congresses})
 
 
 def _left_early(person: Legislator, day: date) -> bool:
@@ -176,7 +221,7 @@ def _shares_given(words: Words, person: Legislator) -> bool:
     return same_given(words[:-1], person.given)
 
 
-def _seat(person: Legislator, term: Term, day: date, seniority: int | None) -> Seat:
+def _affiliation(person: Legislator, term: Term, day: date) -> tuple[str | None, str | None]:
+    """A member's party on a day, and the party with which they caucus."""
     party, caucus = dated_affiliation(person.bioguide_id, day) or (term.party, term.caucus)
-    minority = in_minority(term.chamber, day, party, caucus)
-    return Seat(person, term.chamber, term.state, party, minority, seniority)
+    return party, caucus or party

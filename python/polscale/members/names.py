@@ -66,6 +66,14 @@ def same_given(these: Collection[str], those: Collection[str]) -> bool:
     return bool(stems[0] & stems[1])
 
 
+def is_called(word: str, given: Collection[str]) -> bool:
+    """Whether a word is one of these given names or its short form. This is stricter than `same_given`."""
+    long = _SHORT_FORMS.get(word, word)
+    return len(word) > 1 and any(
+        name.startswith(word) or _SHORT_FORMS.get(name, name) == long for name in given
+    )
+
+
 def is_misprint(word: str, of: str) -> bool:
     """Whether two surnames differ by about one letter in five."""
     if min(len(word), len(of)) < 4 or abs(len(word) - len(of)) > 2:

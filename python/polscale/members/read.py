@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from polscale.core.congress import party_label
-from polscale.core.delimited import read_text
+from polscale.core.decoding import read_text
 from polscale.core.errors import InputError
 from polscale.core.tables import PathLike, Table, as_paths, checksum, read_table
 from polscale.members.legislators import Legislator, Legislators, Term
