@@ -5,7 +5,7 @@ import difflib
 import operator
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
@@ -79,15 +79,17 @@ class Where:
         return replace(table, frame=table.frame[self.mask(table, dropped, unit)]) if self else table
 
     def stream(self, batches: "Batches", dropped: Counter[str], unit: str = "rows") -> Iterator[pa.Table]:
-        """The batches without the rows that fail.
+        """The batches without the rows that fail."""
+        return masked(batches, self.keep(batches, dropped, unit)) if self else iter(batches)
 
-        The tested columns are read whole at once, since one row can settle how the others' dates are read,
-        and so that a mistake is refused before any work is done.
+    def keep(self, batches: "Batches", dropped: Counter[str], unit: str = "rows") -> np.ndarray:
+        """Which rows of a streamed table pass. There must be a test.
+
+        The tested columns are read whole, since one row can settle how the others' dates are read, and so
+        that a mistake is refused before any work is done.
         """
-        if not self:
-            return iter(batches)
         headers = list(dict.fromkeys(self._header(test.column, batches.head) for test in self.conditions))
-        return _masked(batches, self.mask(replace(batches.head, frame=batches.frame(headers)), dropped, unit))
+        return self.mask(replace(batches.head, frame=batches.frame(headers)), dropped, unit)
 
     def _header(self, name: str, table: Table) -> str:
         derived = column_key(name) in FROM_DATES and table.find(name) is None and table.find(self._date)
@@ -126,7 +128,8 @@ def _unquoted(text: str) -> str:
     return re.sub(r"""^(["'`])(.*)\1$""", r"\2", text.strip())
 
 
-def _masked(batches: "Batches", keep: np.ndarray) -> Iterator[pa.Table]:
+def masked(batches: Iterable[pa.Table], keep: np.ndarray) -> Iterator[pa.Table]:
+    """The batches' rows under a mask over all of them."""
     for batch in batches:
         yield batch.filter(keep[: len(batch)])
         keep = keep[len(batch) :]
