@@ -12,8 +12,7 @@ import pyarrow.compute as pc
 
 from polscale.core.batches import Batches
 from polscale.core.errors import InputError, listing
-from polscale.core.filters import Condition, Where
-from polscale.core.filters import _masked as masked
+from polscale.core.filters import Condition, Where, masked
 from polscale.core.progress import log
 from polscale.core.tables import Table, to_frame
 from polscale.core.values import as_labels
