@@ -25,6 +25,8 @@ from .api.ideal import ideal_fit as ideal_fit
 from .api.ideal import ideal_predict as ideal_predict
 from .api.ideal import ideal_simulate as ideal_simulate
 from .api.ideal import ideal_validate as ideal_validate
+from .api.inspect import Inspection as Inspection
+from .api.inspect import inspect as inspect
 from .api.report import write_figure as write_figure
 from .api.report import write_report as write_report
 from .api.result import Result as Result

@@ -51,7 +51,7 @@ def test_names_and_docvars_survive(folder, kind):
 def test_tokens_keep_their_compounds_and_lose_pads_and_punctuation(folder):
     corpus = read_corpus([folder / "tokens.rds", folder / "tokens2.rds"])
     tokens = corpus.content
-    assert " ".join(tokens.words[tokens.ids]) == "the dáil new_york the dáil rose rose again"
+    assert " ".join(tokens.words[tokens.ids]) == "The Dáil New_York the dáil rose Rose again"
     assert tokens.offsets.tolist() == [0, 3, 3, 6, 8]
     assert corpus.dropped == {"pads and punctuation in the tokens": 3}
 

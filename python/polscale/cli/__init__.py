@@ -13,6 +13,7 @@ from polscale.core.errors import PolscaleError
 
 # Each lives in the module of its name, which loads only when called, so that --help is instant.
 COMMANDS = {
+    "inspect": "Show what a fit would read, drop and keep.",
     "ideal": "Speakers' positions over time (TV-TBIP).",
     "scale": "Documents and topics on one scale (Wordfish and sLDA).",
     "hearings": "Hearing transcripts to attributed sentences.",

@@ -56,9 +56,8 @@ def read_hein(paths: list[Path], chamber: str) -> Corpus:
     frame.insert(1, "speaker", _stable_names(frame))
     sources = [file for file in [*paths, *files.values()] if isinstance(file, Path) and file.is_file()]
     texts = frame.pop("text")
-    return Corpus(
-        Table(frame, str(paths[0]), {str(file): checksum(file) for file in sources}), texts, dropped
-    )
+    checksums = {str(file): checksum(file) for file in sources}
+    return Corpus(Table(frame, str(paths[0]), checksums), texts, dropped, "the hein Congressional Record")
 
 
 def _named_files(path: File, depth: int = 3) -> list[tuple[tuple[int, str], File]]:

@@ -54,7 +54,9 @@ def read_long(table: Table, id: str | None) -> Corpus:
     frame = others.groupby(rows).first().reset_index(drop=True)
     frame.insert(0, id or "doc_id", ids)
     matrix = sparse.csr_array((values, (rows, columns)), (len(ids), len(terms)))
-    return Corpus(Table(frame, table.name, table.checksums, unusable), Counts(matrix, terms), dropped)
+    documents = Table(frame, table.name, table.checksums, unusable)
+    roles = {"id": document, "term": term, "count": count}
+    return Corpus(documents, Counts(matrix, terms), dropped, "a long table of counts", roles=roles)
 
 
 def _numbered(column: pd.Series, key: Callable[[str], str] = str) -> tuple[np.ndarray, pd.Index]:

@@ -41,8 +41,9 @@ def as_corpus(parts: list[Tables], name: str, checksums: dict[str, str]) -> Corp
     dropped: Counter[str] = Counter()
     if "texts" in parts[0]:
         texts = pd.concat([to_frame(part["texts"])["text"] for part in parts], ignore_index=True)
-        return Corpus(documents, texts)
-    return Corpus(documents, (_tokens if "tokens" in parts[0] else _counts)(parts, dropped), dropped)
+        return Corpus(documents, texts, form="a quanteda corpus")
+    read, form = (_tokens, "quanteda tokens") if "tokens" in parts[0] else (_counts, "a quanteda dfm")
+    return Corpus(documents, read(parts, dropped), dropped, form)
 
 
 def _read_object(path: Path) -> Tables:
@@ -66,7 +67,7 @@ def _stack_documents(tables: list[pa.Table]) -> pd.DataFrame:
 
 
 def _tokens(parts: list[Tables], dropped: Counter[str]) -> Tokens:
-    """The user's own tokens, compounds included, in lower case and without pads and punctuation."""
+    """The user's own tokens, compounds included, without pads and punctuation."""
     words: list[str] = []
     numbers = []
     for part in parts:
@@ -77,7 +78,7 @@ def _tokens(parts: list[Tables], dropped: Counter[str]) -> Tokens:
     keep = np.array([any(map(str.isalnum, word)) for word in words])[ids]
     dropped["pads and punctuation in the tokens"] += int((~keep).sum())
     tokens = Tokens(ids[keep], np.append(0, keep.cumsum())[offsets], pd.Index(words, dtype="str"))
-    return tokens.map_words(lambda word: unicodedata.normalize("NFKC", word.translate(SPELLINGS)).lower())
+    return tokens.map_words(lambda word: unicodedata.normalize("NFKC", word.translate(SPELLINGS)))
 
 
 def _counts(parts: list[Tables], dropped: Counter[str]) -> Counts:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from polscale.core.delimited import read_text
+from polscale.core.decoding import read_text
 from polscale.core.errors import InputError
 from polscale.core.tables import Table, checksum
 from polscale.corpus.corpus import Corpus
@@ -37,7 +37,7 @@ def read_tbip(paths: list[Path]) -> Corpus:
             [part.documents.assign(period=name) for part, name in labelled], ignore_index=True
         )
     checksums = {str(folder / name): checksum(folder / name) for folder in folders for name in FILES}
-    return Corpus(Table(documents, str(paths[0]), checksums), counts)
+    return Corpus(Table(documents, str(paths[0]), checksums), counts, form="TBIP counts")
 
 
 def _period_names(folders: list[Path]) -> list[str]:

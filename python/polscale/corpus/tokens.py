@@ -13,12 +13,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import regex
 
+from polscale.core.device import check_memory
 from polscale.core.executor import run_tasks
 
 # Letters, marks and digits of any script, with apostrophes allowed inside.
 WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}\u200c]*(?:'\p{L}[\p{L}\p{M}\p{N}]*)*")
 SPELLINGS = str.maketrans({"\N{RIGHT SINGLE QUOTATION MARK}": "'", "\N{SOFT HYPHEN}": None})
 BATCH_BYTES = 8_000_000
+# The memory that cutting a text into words takes, for each of its bytes.
+OVERHEAD = 3
 
 
 @dataclass(frozen=True)
@@ -46,13 +49,19 @@ class Tokens:
         )
         return self._keep((~numeric).take(self.ids))
 
-    def without(self, phrases: Iterable[str]) -> "Tokens":
-        """Drop these words, and these phrases wherever their words stand together."""
+    def without(self, phrases: Iterable[str], key: Callable[[str], str] | None = None) -> "Tokens":
+        """Drop these words, and these phrases wherever their words stand together.
+
+        Both sides are compared by their `key`. Without one, the words must be in lower case.
+        """
+        return self._keep(~(self.map_words(key) if key else self)._find(phrases, key or str.lower))
+
+    def _find(self, phrases: Iterable[str], key: Callable[[str], str]) -> np.ndarray:
         numbers = {word: number for number, word in enumerate(self.words.tolist())}
         single, opens = np.zeros((2, len(self.words)), bool)
         longer = defaultdict(list)
         for phrase in phrases:
-            parts = [numbers.get(word, -1) for word in split_words(phrase)]
+            parts = [numbers.get(key(word), -1) for word in split_words(phrase, cased=True)]
             if len(parts) == 1 and parts[0] >= 0:
                 single[parts[0]] = True
             elif parts and min(parts) >= 0:
@@ -66,7 +75,7 @@ class Tokens:
             for parts in group:
                 spans = starts[here & (room >= len(parts)), None] + np.arange(len(parts))
                 drop[spans[(self.ids[spans] == parts).all(axis=1)]] = True
-        return self._keep(~drop)
+        return drop
 
     def _keep(self, keep: np.ndarray) -> "Tokens":
         mask = pa.array(keep)
@@ -76,27 +85,30 @@ class Tokens:
         return Tokens(pc.filter(self.ids, mask).to_numpy(), np.cumsum([0, *lengths]), self.words)
 
 
-def split_words(text: str) -> list[str]:
-    """The lower-case words of a text."""
+def split_words(text: str, cased: bool = False) -> list[str]:
+    """The words of a text, in lower case unless `cased`."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text.translate(SPELLINGS))
-    text = text.lower()
+    text = text if cased else text.lower()
     return [text] if text.isalpha() else WORD.findall(text)
 
 
-def tokenize(texts: pd.Series, jobs: int | None = None) -> Tokens:
+def tokenize(texts: pd.Series, jobs: int | None = None, cased: bool = False) -> Tokens:
     """Apply `split_words` to every text. A missing text has no words.
 
     Arrow cuts at white space and numbers the pieces; Python then sees each distinct piece once.
     """
     column = pa.chunked_array(pa.array(texts.astype("str"), pa.large_string()))
+    check_memory(OVERHEAD * column.nbytes, "Cutting the texts into words", "Keep fewer of them with --where.")
     sizes = np.cumsum(pc.binary_length(column).fill_null(0).to_numpy())
     edges = [0, *(np.flatnonzero(np.diff(sizes // BATCH_BYTES)) + 1).tolist(), len(column)]
     batches = list(run_tasks(_cut, [column[start:end] for start, end in pairwise(edges)], jobs, threads=True))
 
     pieces = pa.concat_arrays([cut.values.dictionary for cut in batches])
-    pieces = pc.ascii_lower(pc.ascii_trim(pieces, string.punctuation)).dictionary_encode()
-    split = pa.array(map(split_words, pieces.dictionary.to_pylist()), pa.large_list(pa.large_string()))
+    pieces = pc.ascii_trim(pieces, string.punctuation)
+    pieces = (pieces if cased else pc.ascii_lower(pieces)).dictionary_encode()
+    spelled = (split_words(piece, cased) for piece in pieces.dictionary.to_pylist())
+    split = pa.array(spelled, pa.large_list(pa.large_string()))
     words = split.values.dictionary_encode()
     piece_words = pa.LargeListArray.from_arrays(split.offsets, words.indices)
     firsts = np.cumsum([0, *(len(cut.values.dictionary) for cut in batches)])

@@ -30,10 +30,10 @@ TAILS = [0.025, 0.975]
 
 def check_resampling(periods: Sequence[Period]) -> None:
     for period in periods:
-        if period.speakers["n_documents"].median() < 2:
+        if np.median(period.n_units) < 2:
             raise InputError(
                 "--bootstrap resamples each speaker's speeches, but most have only one in period "
-                f"{period.label}. Choose a longer --period, or split the texts into paragraphs."
+                f"{period.label}. Choose a longer --period, or pass --paragraphs."
             )
 
 
@@ -51,7 +51,13 @@ def draw_positions(
     with progress("Bootstrap", count * len(periods)) as advance:
         for number, (period, fit) in enumerate(zip(periods, fits, strict=True)):
             refit = partial(
-                _refit, period.counts.matrix, period.speaker, fit.posterior.arrays(), model.damp, device
+                _refit,
+                period.counts.matrix,
+                period.speaker,
+                period.unit,
+                fit.posterior.arrays(),
+                model.damp,
+                device,
             )
             seeds = [(model.seed, number, draw) for draw in range(count)]
             refits = run_remembered(refit, seeds, seeds, checkpoints, torch_jobs(device, jobs))
@@ -96,17 +102,20 @@ def gap_intervals(row: pd.Series, party: pd.Series, draws: np.ndarray) -> dict[s
 def _refit(
     counts: sparse.csr_array,
     speaker: np.ndarray,
+    unit: np.ndarray,
     start: dict[str, np.ndarray],
     damp: bool,
     device: str,
     seed: tuple[int, ...],
 ) -> np.ndarray:
-    sizes = np.bincount(speaker)
-    rows = np.sort((sizes.cumsum() - sizes)[speaker] + np.random.default_rng(seed).integers(sizes[speaker]))
+    owner = speaker[np.diff(unit, prepend=-1) > 0]
+    sizes = np.bincount(owner)
+    drawn = (sizes.cumsum() - sizes)[owner] + np.random.default_rng(seed).integers(sizes[owner])
+    rows = np.repeat(np.arange(len(unit)), np.bincount(drawn, minlength=len(owner))[unit])
     where = choose_device(device)
     # One thread, so that a draw is the same whichever worker makes it.
     with torch_threads(1):
-        data = Speeches(counts[rows], speaker, where)
+        data = Speeches(counts[rows], speaker[rows], where)
         q = Posterior.from_arrays(start, where)
         q = replace(q, theta_shape=q.theta_shape[rows])
         data = cap_topics(data, q) if damp else data

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
-from itertools import pairwise
 from pathlib import Path
 from zipfile import BadZipFile
 
@@ -10,7 +9,6 @@ import numpy as np
 import torch
 
 from polscale.core.checkpoints import digest
-from polscale.core.errors import InputError
 from polscale.core.progress import log, progress
 from polscale.core.store import whole_file
 from polscale.ideal.ascent import Ascent
@@ -60,7 +58,7 @@ def fit_chain(
         else:
             previous = (before[1].posterior.to(device), link(before[0], period)) if before else None
             with progress(f"Period {period.label} ({number + 1} of {len(periods)})") as advance:
-                data = Speeches(period.counts.matrix, period.speaker, device)
+                data = Speeches(period.counts.matrix, period.speaker, device, unit=period.unit)
                 fitted = fit_period(data, model, previous, advance)
                 fit = describe_fit(data, fitted.counts, fitted.ascent, measure_noise(fitted, model.seed))
             if path:
@@ -78,20 +76,20 @@ def link(before: Period, period: Period) -> np.ndarray:
     return before.counts.terms.get_indexer(period.counts.terms)
 
 
-def check_links(periods: Sequence[Period]) -> None:
-    """Shared terms are all that carries the topics and the sign from one period to the next."""
-    for before, period in pairwise(periods):
-        if (link(before, period) < 0).all():
-            raise InputError(f"Periods {before.label} and {period.label} share no term. Fit them separately.")
-
-
 def identify(periods: Sequence[Period]) -> str:
     """A name for everything in the data that a fit depends on."""
     return digest(
         part
         for period in periods
         for counts in [period.counts.matrix]
-        for part in (counts.indptr, counts.indices, counts.data, period.speaker, period.counts.terms.tolist())
+        for part in (
+            counts.indptr,
+            counts.indices,
+            counts.data,
+            period.speaker,
+            period.unit,
+            period.counts.terms.tolist(),
+        )
     )
 
 

@@ -3,12 +3,14 @@
 import re
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from polscale.core.congress import congress_of, tidy_parties
 from polscale.core.errors import InputError
 from polscale.core.tables import Table, column_key
 from polscale.core.values import as_dates, as_labels, natural_order, one_spelling, without_missing
+from polscale.corpus.corpus import beside
 
 ONLY_PERIOD = "all"
 CALENDARS = {
@@ -24,6 +26,16 @@ class Design:
 
     frame: pd.DataFrame
     periods: list[int] | list[str]
+    roles: dict[str, str]  # The input's header for the speaker, and for any party, period or date.
+    parents: np.ndarray | None = None  # Where the rows are paragraphs, the number of each one's speech.
+
+    @property
+    def noun(self) -> str:
+        return "speeches" if self.parents is None else "paragraphs"
+
+    def speeches(self, rows: np.ndarray) -> np.ndarray:
+        """A number for the speech that each of these rows is, or is part of."""
+        return rows if self.parents is None else self.parents[rows]
 
 
 def read_design(
@@ -31,8 +43,7 @@ def read_design(
 ) -> Design:
     speaker_column = table.require(speaker or "speaker", "speaker")
     party_column = table.optional(party, "party", "party")
-    period_column, periods = _read_periods(table, period, date)
-    labels, order = _in_time_order(periods, f'{table.name}, column "{period_column}"')
+    timing, labels, order = read_periods(table, period, date)
     frame = pd.DataFrame(
         {
             "doc_id": table.frame["doc_id"],
@@ -42,32 +53,25 @@ def read_design(
         }
     )
     # A column that was chosen under another name, such as bioguide_id, stays available under it.
-    same = [
-        name for name in (speaker_column, party_column, period_column) if column_key(name) in frame.columns
-    ]
+    roles = {"speaker": speaker_column} | ({"party": party_column} if party_column else {}) | timing
+    same = {name for role, name in roles.items() if role in frame and column_key(name) in frame}
     others = table.frame.drop(columns=["doc_id", *same])
-    return Design(beside(frame, others), order)
+    return Design(beside(frame, others).reset_index(drop=True), order, roles)
 
 
-def beside(frame: pd.DataFrame, others: pd.DataFrame) -> pd.DataFrame:
-    """Carry a user's columns along, renaming any that would hide one of ours."""
-    taken = {column_key(name) for name in frame.columns}
-    names = {name: f"input_{name}" for name in others.columns if column_key(name) in taken}
-    while clashes := [name for name, new in names.items() if new in others.columns]:
-        names |= {name: f"input_{names[name]}" for name in clashes}
-    return pd.concat([frame, others.rename(columns=names)], axis="columns")
-
-
-def _read_periods(table: Table, period: str | None, date: str | None) -> tuple[str | None, pd.Series]:
-    """The column of periods, if there is one, and each document's period."""
+def read_periods(
+    table: Table, period: str | None, date: str | None
+) -> tuple[dict[str, str], pd.Series, list[int] | list[str]]:
+    """The role of the column that gives the periods, if any does, each document's period, and their order."""
     calendar = CALENDARS.get((period or "").lower())
     if date is not None and calendar is None:
         raise InputError("--date needs --period year, --period quarter or --period congress.")
     if calendar and (date is not None or (table.find(period or "") is None and table.find("date"))):
-        return None, calendar(table.dates(table.require(date or "date", "date")))
-    if column := table.optional(period, "period", "period"):
-        return column, table.frame[column]
-    return None, pd.Series(ONLY_PERIOD, table.frame.index)
+        dates = table.require(date or "date", "date")
+        return {"date": dates}, *_in_time_order(calendar(table.dates(dates)), table.name)
+    if header := table.optional(period, "period", "period"):
+        return {"period": header}, *_in_time_order(table.frame[header], f'{table.name}, column "{header}"')
+    return {}, pd.Series(ONLY_PERIOD, table.frame.index), [ONLY_PERIOD]
 
 
 def _in_time_order(periods: pd.Series, where: str) -> tuple[pd.Series, list[int] | list[str]]:

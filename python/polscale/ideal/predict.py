@@ -18,7 +18,9 @@ def place(
     period: Period, topics: Posterior, model: Model, mean_length: float, noise: Noise, device: torch.device
 ) -> PeriodFit:
     """Fit the speeches and speakers of `period`, whose terms are those of `topics`."""
-    fitted = data = Speeches(period.counts.matrix, period.speaker, device, mean_length=mean_length)
+    fitted = data = Speeches(
+        period.counts.matrix, period.speaker, device, mean_length=mean_length, unit=period.unit
+    )
     q = start_from(data, topics.to(device), np.arange(data.n_terms))
     if model.damp:
         weighted = cap_topics(data, q)

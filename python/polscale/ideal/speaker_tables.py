@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from polscale.core.congress import party_label
+from polscale.corpus.corpus import beside
 from polscale.ideal.chain import PeriodFit
-from polscale.ideal.design import Design, beside
+from polscale.ideal.design import Design
 from polscale.ideal.prepare import Period
 from polscale.ideal.speeches import to_numpy
 from polscale.stats.terms import top_rows

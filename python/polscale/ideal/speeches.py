@@ -95,6 +95,7 @@ class Speeches:
         device: torch.device,
         dtype: torch.dtype = torch.float32,
         mean_length: float | None = None,
+        unit: np.ndarray | None = None,
     ) -> None:
         self._mean_length = (
             mean_length  # That of a fitted corpus, when these speeches are placed on its scale.
@@ -103,6 +104,10 @@ class Speeches:
         self.n_speeches, self.n_terms = counts.shape
         self.sizes = np.bincount(speaker)
         self.n_speakers = len(self.sizes)
+        # What varies by chance, for the errors: each row, or the speech of which rows are the paragraphs.
+        self.unit = np.arange(self.n_speeches) if unit is None else unit
+        self.unit_speaker = speaker[np.diff(self.unit, prepend=-1) > 0]
+        self.n_units = np.bincount(self.unit_speaker)
         self.speech_speaker = _index(speaker, device)
         self.speeches_of_speaker = Groups.of(np.arange(self.n_speeches), speaker, self.n_speakers, device)
 

@@ -33,7 +33,7 @@ def fit_tables(
     ideal_points["rank"] = ideal_points.groupby("period")["estimate"].rank(method="first").astype(int)
     gaps = partisanship(ideal_points, periods, pair)
     if draws:
-        sizes = [period.speakers["n_documents"] for period in periods]
+        sizes = [pd.Series(period.n_units) for period in periods]
         intervals = map(position_intervals, (fit.x for fit in fits), draws, sizes)
         ideal_points = ideal_points.join(pd.concat(intervals, ignore_index=True))
         parties = [period.speakers["party"] for period in periods]

@@ -54,13 +54,13 @@ def speech_pulls(data: Speeches, q: Posterior) -> np.ndarray:
 def measure_noise(fitted: Fitted, seed: int) -> Noise:
     """The errors are NaN where nobody gave two speeches, since nothing then shows how speeches vary."""
     data, q = fitted.counts, fitted.ascent.posterior
-    several, pulls, rng = data.sizes > 1, speech_pulls(data, q), np.random.default_rng(seed)
+    several, pulls, rng = data.n_units > 1, speech_pulls(data, q), np.random.default_rng(seed)
     spread = float(q.x_var.mean().rsqrt() if q.collapsed else q.x_mean.std(correction=0))
-    expected = (_model_variance(q) * (1 - 1 / data.sizes))[several]
+    expected = (_model_variance(q) * (1 - 1 / data.n_units))[several]
     if not expected.sum() > 0:
         return Noise(math.nan, math.nan, spread)
-    relative = np.bincount(data.speaker, pulls**2)[several] / expected.clip(min=1e-30)
-    dispersion = float(np.average(relative, weights=data.sizes[several] - 1))
+    relative = _squared_pulls(data, pulls)[several] / expected.clip(min=1e-30)
+    dispersion = float(np.average(relative, weights=data.n_units[several] - 1))
     sandwich = _sandwich(data, q, pulls, dispersion).clip(min=1e-30)
     splits = min(MAX_SPLITS, math.ceil(MEASUREMENTS / several.sum()))
     ratios = np.nanmean([_refit_shift(fitted, rng) ** 2 for _ in range(splits)], axis=0) / sandwich
@@ -84,18 +84,23 @@ def _model_variance(q: Posterior) -> np.ndarray:
     return variance * (1 - variance)
 
 
+def _squared_pulls(data: Speeches, pulls: np.ndarray) -> np.ndarray:
+    return np.bincount(data.unit_speaker, np.bincount(data.unit, pulls) ** 2)
+
+
 def _sandwich(data: Speeches, q: Posterior, pulls: np.ndarray, dispersion: float) -> np.ndarray:
-    own = np.bincount(data.speaker, pulls**2) * data.sizes
-    return (own + POOLED_SPEECHES * dispersion * _model_variance(q)) / (data.sizes - 1 + POOLED_SPEECHES)
+    own = _squared_pulls(data, pulls) * data.n_units
+    return (own + POOLED_SPEECHES * dispersion * _model_variance(q)) / (data.n_units - 1 + POOLED_SPEECHES)
 
 
 def _refit_shift(fitted: Fitted, rng: np.random.Generator) -> np.ndarray:
     """How far each speaker moves in a brief refit that favours a random half of their speeches."""
     data, q = fitted.counts, fitted.ascent.posterior
-    shuffled = np.lexsort((rng.random(data.n_speeches), data.speaker))
-    weights = np.empty(data.n_speeches)
-    weights[shuffled] = np.resize([1 + TILT, 1 - TILT], data.n_speeches)
-    weights[(data.sizes == 1)[data.speaker]] = 1
+    weights = np.empty(len(data.unit_speaker))
+    shuffled = np.lexsort((rng.random(len(weights)), data.unit_speaker))
+    weights[shuffled] = np.resize([1 + TILT, 1 - TILT], len(weights))
+    weights[(data.n_units == 1)[data.unit_speaker]] = 1
+    weights = weights[data.unit]
 
     def refit(counts: Speeches, start: Posterior) -> Posterior:
         counts = counts.weighted(weights)

@@ -13,31 +13,10 @@ from polscale.core.tables import Table
 from polscale.corpus.corpus import Corpus
 from polscale.corpus.counts import Counts
 from polscale.corpus.ngrams import count_ngrams
-from polscale.corpus.tokens import Tokens
+from polscale.corpus.wording import Wording
 
 MIN_COUNT = 3
 MIN_DOCUMENTS = 3
-
-
-@dataclass(frozen=True)
-class Wording:
-    """How texts become terms. It is saved with a fit, so that new texts are treated alike."""
-
-    lemmas: str = "none"
-    stopwords: Sequence[str] = ()
-    ngrams: Sequence[int] = (1,)
-    from_counts: bool = False
-
-    def count(self, corpus: Corpus, jobs: int | None) -> Counts:
-        """The corpus's counts as they are, or those of its texts."""
-        if isinstance(corpus.content, Counts):
-            return _whole_counts(corpus.content, corpus.documents.name)
-        words = corpus.words(self.stopwords, jobs)
-        if self.lemmas != "none":
-            lemmas = _lemmatize(words, self.lemmas)
-            words = lemmas.without(self.stopwords)
-            corpus.dropped["stop words in the texts"] += len(lemmas.ids) - len(words.ids)
-        return count_ngrams(words, self.ngrams)
 
 
 @dataclass(frozen=True)
@@ -93,24 +72,15 @@ def pool_documents(
     return pooled, Table(frame, documents.name, documents.checksums)
 
 
-def _lemmatize(words: Tokens, language: str) -> Tokens:
-    import simplemma
-
-    try:
-        simplemma.lemmatize("a", language)
-    except ValueError as error:
-        raise InputError(
-            f'--lemmas takes "none" or a language code, such as en, de or fr; it is "{language}".'
-        ) from error
-    # quanteda's tokens list the empty word, which is their pad.
-    return words.map_words(lambda word: word and simplemma.lemmatize(word, language).lower())
-
-
-def _whole_counts(counts: Counts, name: str) -> Counts:
+def whole_counts(corpus: Corpus, wording: Wording, jobs: int | None) -> Counts:
+    """The corpus's counts as they are, or those of its texts."""
+    if not isinstance(counts := corpus.content, Counts):
+        return count_ngrams(wording.words(corpus, jobs), wording.ngrams)
     if (fractional := counts.matrix.data != np.rint(counts.matrix.data)).any():
         entry = fractional.argmax()
         raise InputError(
-            f'{name} has {counts.matrix.data[entry]:g} for "{counts.terms[counts.matrix.indices[entry]]}". '
-            "Wordfish and sLDA model whole counts, so give them unweighted."
+            f"{corpus.documents.name} has {counts.matrix.data[entry]:g} for "
+            f'"{counts.terms[counts.matrix.indices[entry]]}". Wordfish and sLDA model whole counts, so give '
+            "them unweighted."
         )
     return counts

@@ -1,22 +1,34 @@
 """Placing new speakers or texts on a saved scale."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from polscale.api import corpora
+from polscale.api.help import with_help
 from polscale.api.ideal.results import IdealPoints, IdealPrediction
 from polscale.api.result import RunRecord, open_workspace
 from polscale.core.device import choose_device, torch_threads
 from polscale.core.errors import ConvergenceWarning, InputError, listing
-from polscale.core.tables import PathLike, Table, TableSource
+from polscale.core.options import settings_of
+from polscale.core.tables import PathLike, TableSource
 from polscale.core.values import label_key
-from polscale.corpus.counts import Counts
-from polscale.corpus.read import CorpusSource, read_corpus
+from polscale.corpus.corpus import Corpus
+from polscale.corpus.read import CorpusSource
+from polscale.corpus.wording import Wording
 from polscale.ideal.design import CALENDARS, ONLY_PERIOD, Design, read_design
-from polscale.ideal.prepare import counter, logged, make_period, period_rows
+from polscale.ideal.prepare import Period, counter, logged, make_period, period_rows
+
+if TYPE_CHECKING:
+    import torch
+
+    from polscale.ideal.chain import PeriodFit
 
 
+@with_help(corpora.PREDICT_HELP, corpora.HELP)
 def ideal_predict(
     source: CorpusSource,
     *,
@@ -31,6 +43,8 @@ def ideal_predict(
     period: str | None = None,
     date: str | None = None,
     documents: TableSource | None = None,
+    where: Sequence[str] | None = None,
+    paragraphs: bool | None = None,
     device: str = "auto",
     jobs: int | None = None,
 ) -> IdealPrediction:
@@ -40,8 +54,6 @@ def ideal_predict(
         source: New speeches, in any form that `ideal fit` reads. Without a column of speakers, each text is
             placed by itself.
         model: The folder of the fit.
-        out: The folder for the result.
-        overwrite: Replace an earlier result in that folder.
         on: Place everything on this period's scale, instead of each speech on its own period's.
         text: The column of texts, if it is named neither "text" nor as in the fit.
         id: Likewise the column of document ids.
@@ -49,63 +61,22 @@ def ideal_predict(
         party: Likewise the column of parties.
         period: Likewise the column of periods, or year, quarter or congress.
         date: Likewise the column of dates.
-        documents: A table of the speeches' speakers, parties and periods, for counts that lack them.
-        device: auto, cpu, cuda or cuda:N.
-        jobs: The number of cores to use. By default, all.
     """
-    columns = {"speaker": speaker, "party": party, "period": period, "date": date}
-    record = RunRecord({"on": on, "text": text, "id": id, **columns})
+    record = RunRecord(settings_of(locals(), model=None if isinstance(model, IdealPoints) else model))
     fit = IdealPoints.load(model)
-    settings = fit.settings
-    with open_workspace(out, overwrite) as workspace:
-        corpus = read_corpus(source, text=text, id=id, documents=documents, chamber=settings["chamber"])
-        design = _design(corpus.documents, fit, columns, on)
-        if settings["ngrams"] is None and not isinstance(corpus.content, Counts):
-            raise InputError(
-                "This fit was made from counts, so how its texts were prepared is unknown. Give counts too."
-            )
-        stop_list = fit.stopwords["stopword"].tolist() if "stopwords" in fit.tables else []
-        count = counter(corpus, settings["ngrams"], stop_list, jobs)
+    with open_workspace(out, overwrite, source, documents, fit) as workspace:
+        corpus = corpora.open_corpus(source, documents, record.settings, fit.settings)
+        design = _design(
+            corpus, fit, {"speaker": speaker, "party": party, "period": period, "date": date}, on
+        )
+        periods = _on_fitted_terms(corpus, design, fit, jobs)
 
+        # These load torch, which a mistake in the input should not have to wait for.
         from polscale.ideal import speaker_tables
-        from polscale.ideal.period import Model
-        from polscale.ideal.predict import place
-        from polscale.ideal.topic_tables import stored_topics
-        from polscale.ideal.uncertainty import Noise
 
-        options = Model(settings["topics"], settings["damp"], settings["max_sweeps"], settings["seed"])
-        where, periods, fits = choose_device(device), [], []
-        for label, rows in period_rows(design, corpus.dropped).items():
-            terms, topics = stored_topics(fit.term_parameters[fit.term_parameters["period"] == label])
-            counts = count(rows)
-            known = counts.on_terms(terms)
-            corpus.dropped["uses of terms that the fit lacks"] += round(
-                counts.lengths.sum() - known.lengths.sum()
-            )
-            new = make_period(
-                label, logged(known) if settings["log_counts"] else known, rows, design, corpus.dropped
-            )
-            if len(new.rows):
-                old = fit.periods.set_index("period").loc[label]
-                spread = fit.ideal_points["estimate"][fit.ideal_points["period"] == label].std(ddof=0)
-                mean_length = old["n_tokens"] * (1 - old["damped_share"]) / old["n_documents"]
-                with torch_threads(jobs):
-                    fits.append(
-                        place(
-                            new,
-                            topics,
-                            options,
-                            mean_length,
-                            Noise(old["dispersion"], old["feedback"], spread),
-                            where,
-                        )
-                    )
-                periods.append(new)
-        if not periods:
-            raise InputError(
-                f"No speech in {corpus.documents.name} uses a term of the fit, so none can be placed."
-            )
-
+        processor = choose_device(device)
+        with torch_threads(jobs):
+            fits = [_place(period, fit, processor) for period in periods]
         positions = pd.concat(map(speaker_tables.positions, periods, fits), ignore_index=True)
         speeches = pd.concat(
             [speaker_tables.documents(period, design) for period in periods], ignore_index=True
@@ -120,13 +91,63 @@ def ideal_predict(
                 "The new positions had not converged; treat them as rough.", ConvergenceWarning, stacklevel=2
             )
         run = record.finish(
-            inputs=corpus.documents.checksums, dropped=+corpus.dropped, device=str(where), converged=converged
+            inputs=corpus.documents.checksums,
+            dropped=+corpus.dropped,
+            device=str(processor),
+            converged=converged,
         )
         return IdealPrediction(tables, run).commit(workspace)
 
 
-def _design(table: Table, fit: IdealPoints, columns: dict[str, str | None], on: str | None) -> Design:
+def _on_fitted_terms(corpus: Corpus, design: Design, fit: IdealPoints, jobs: int | None) -> list[Period]:
+    """The new speeches of each period, counted as the fit's were."""
+    settings, wording = fit.settings, Wording()
+    if not corpus.counted:
+        if settings["ngrams"] is None:
+            raise InputError(
+                "This fit was made from counts, so how its texts were prepared is unknown. Give counts too."
+            )
+        lemmas, stopwords = settings.get("lemmas", "none"), fit.stopwords["stopword"].tolist()
+        wording = Wording(lemmas, stopwords, settings["ngrams"], settings.get("language"))
+    count, periods = counter(corpus, wording, jobs), []
+    for label, rows in period_rows(design, corpus.dropped).items():
+        counts = count(rows)
+        known = counts.on_terms(pd.Index(_parameters(fit, label)["term"].unique(), dtype="str"))
+        corpus.dropped["uses of terms that the fit lacks"] += round(
+            counts.lengths.sum() - known.lengths.sum()
+        )
+        known = logged(known) if settings["log_counts"] else known
+        periods.append(make_period(label, known, rows, design, corpus.dropped))
+    if not (periods := [period for period in periods if len(period.rows)]):
+        raise InputError(
+            f"No speech in {corpus.documents.name} uses a term of the fit, so none can be placed."
+        )
+    return periods
+
+
+def _place(period: Period, fit: IdealPoints, device: "torch.device") -> "PeriodFit":
+    from polscale.ideal.period import Model
+    from polscale.ideal.predict import place
+    from polscale.ideal.topic_tables import stored_topics
+    from polscale.ideal.uncertainty import Noise
+
+    model = Model(*(fit.settings[option] for option in ("topics", "damp", "max_sweeps", "seed")))
+    old = fit.periods.set_index("period").loc[period.label]
+    spread = fit.ideal_points["estimate"][fit.ideal_points["period"] == period.label].std(ddof=0)
+    mean_length = old["n_tokens"] * (1 - old["damped_share"]) / old["n_documents"]
+    _, topics = stored_topics(_parameters(fit, period.label))
+    return place(
+        period, topics, model, mean_length, Noise(old["dispersion"], old["feedback"], spread), device
+    )
+
+
+def _parameters(fit: IdealPoints, period: int | str) -> pd.DataFrame:
+    return fit.term_parameters[fit.term_parameters["period"] == period]
+
+
+def _design(corpus: Corpus, fit: IdealPoints, columns: dict[str, str | None], on: str | None) -> Design:
     """The new speeches' design, with the fit's labels for periods and, by default, its columns."""
+    table = corpus.documents
     labels = {label_key(str(label)): label for label in fit.periods["period"].tolist()}
     for option in columns:
         before = fit.settings[option]
@@ -138,7 +159,7 @@ def _design(table: Table, fit: IdealPoints, columns: dict[str, str | None], on: 
         if columns[option] is None and before and (table.find(before) or dated):
             columns[option] = before
     if columns["speaker"] is None and table.find("speaker") is None:
-        columns["speaker"] = "doc_id"
+        columns["speaker"] = "doc_id" if corpus.parents is None else "parent_id"
     if on is None and ONLY_PERIOD in labels:
         on = ONLY_PERIOD
     design = read_design(table, **(columns if on is None else columns | {"period": "doc_id", "date": None}))
@@ -158,6 +179,7 @@ def _design(table: Table, fit: IdealPoints, columns: dict[str, str | None], on: 
     present = set(periods.dropna())
     return replace(
         design,
+        parents=corpus.parents,
         frame=design.frame.assign(period=periods),
         periods=[label for label in labels.values() if label in present],
     )

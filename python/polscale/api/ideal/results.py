@@ -16,7 +16,7 @@ class IdealPoints(Result):
         periods, settings = self.periods, self.settings
         lines = [
             f"Ideal points of {self.ideal_points['speaker'].nunique():,} speakers from "
-            f"{periods['n_documents'].sum():,} speeches, on {settings['topics']} topics. "
+            f"{periods['n_documents'].sum():,} {_noun(self)}, on {settings['topics']} topics. "
             f"The scale is set so that {self.run['orientation']}.",
             "",
             format_table(self._period_overview()),
@@ -39,7 +39,7 @@ class IdealPoints(Result):
             {
                 "period": periods["period"].astype("str"),
                 "speakers": periods["n_speakers"],
-                "speeches": periods["n_documents"],
+                _noun(self): periods["n_documents"],
                 "terms": periods["n_terms"],
                 "damped": periods["damped_share"].map("{:.0%}".format),
                 "converged": periods["converged"].map({True: "yes", False: "NO"}),
@@ -87,7 +87,9 @@ class IdealPrediction(Result):
 
     def summary(self) -> str:
         points = self.ideal_points
-        heading = f"Placed {points['speaker'].nunique():,} speakers from {len(self.documents):,} speeches."
+        heading = (
+            f"Placed {points['speaker'].nunique():,} speakers from {len(self.documents):,} {_noun(self)}."
+        )
         return "\n\n".join([heading, _ends(points, 10), format_dropped(self.run["dropped"])])
 
 
@@ -137,6 +139,10 @@ class Simulation(Result):
             f"{settings['periods']} periods, on {settings['topics']} topics (gap: {settings['gap']}).\n"
             + format_dropped(self.run["dropped"])
         )
+
+
+def _noun(result: Result) -> str:
+    return "paragraphs" if result.settings.get("paragraphs") else "speeches"
 
 
 def _ends(points: pd.DataFrame, count: int = 4) -> str:

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from polscale.api.help import with_help
 from polscale.api.ideal.results import Simulation
 from polscale.api.result import RunRecord, open_workspace
 from polscale.core.device import check_memory
@@ -15,6 +16,7 @@ from polscale.core.tables import PathLike
 from polscale.ideal.simulate import simulate
 
 
+@with_help()
 def ideal_simulate(
     *,
     out: PathLike | None = None,
@@ -39,7 +41,6 @@ def ideal_simulate(
 
     Args:
         out: The folder for the corpus and its truth.
-        overwrite: Replace an earlier result in that folder.
         gap: How the gap between the parties runs. A widening one grows evenly from a quarter of its size.
         gap_size: The gap between the outermost parties, in SDs of the positions within a party.
         periods: The number of periods.
@@ -54,7 +55,6 @@ def ideal_simulate(
         shrink: The number of speeches in the last period over that in the first.
         burstiness: How many more times, on average, a speech repeats a term that it has used.
         specialization: How much speakers differ in their topics: the SD of the log of their interest in one.
-        seed: The seed of every random choice.
     """
     record = RunRecord(settings_of(locals()))
     check_range(1, periods=periods, topics=topics, words=words)

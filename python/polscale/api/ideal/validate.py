@@ -4,6 +4,7 @@ from typing import Literal
 
 import pandas as pd
 
+from polscale.api.help import with_help
 from polscale.api.ideal.results import IdealPoints, IdealValidation
 from polscale.api.result import RunRecord, open_workspace
 from polscale.core.errors import InputError
@@ -12,6 +13,7 @@ from polscale.ideal.matching import match_scores
 from polscale.ideal.validate import compare_gaps, correlation, correlations
 
 
+@with_help()
 def ideal_validate(
     fit: PathLike | IdealPoints,
     scores: TableSource,
@@ -32,8 +34,6 @@ def ideal_validate(
     Args:
         fit: The folder of the fit.
         scores: Voteview's member table, or any table with a score and an id or name.
-        out: A folder for the result.
-        overwrite: Replace an earlier result in that folder.
         score: The column of scores, if not nominate_dim1, score, truth or estimate.
         id: The column of ids, if not bioguide_id or icpsr.
         name: The column of names, if not speaker, bioname, name or author.
@@ -42,7 +42,7 @@ def ideal_validate(
     """
     record = RunRecord({"score": score, "id": id, "name": name, "congress": congress, "chamber": chamber})
     result = IdealPoints.load(fit)
-    with open_workspace(out, overwrite) as workspace:
+    with open_workspace(out, overwrite, result, scores) as workspace:
         table = read_table(scores)
         joined = match_scores(result.ideal_points, table, **record.settings)
         found = joined["score"].notna()

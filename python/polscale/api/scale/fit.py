@@ -5,9 +5,12 @@ from dataclasses import asdict
 
 import numpy as np
 
+from polscale.api import corpora
+from polscale.api.help import with_help
 from polscale.api.result import RunRecord, open_workspace
 from polscale.api.scale import options
-from polscale.api.scale.positions import Prepared, engine_record, fit_positions, prepare_counts
+from polscale.api.scale.documents import Prepared
+from polscale.api.scale.positions import engine_record, fit_positions, prepare_counts
 from polscale.api.scale.results import TopicScale
 from polscale.core.checkpoints import digest
 from polscale.core.device import check_memory
@@ -28,7 +31,7 @@ from polscale.scaling.wordfish import TOLERANCE
 MOST_TOPICS = 1000
 
 
-@options.with_shared_help
+@with_help(options.HELP, corpora.HELP)
 def scale_fit(
     source: CorpusSource,
     *,
@@ -39,14 +42,17 @@ def scale_fit(
     text: str | None = None,
     id: str | None = None,
     documents: TableSource | None = None,
+    where: Sequence[str] | None = None,
+    paragraphs: bool = False,
     pool: Sequence[str] | None = None,
     low: str | None = None,
     high: str | None = None,
-    lemmas: str = options.LEMMAS,
-    stopwords: Sequence[str] = options.STOPWORDS,
+    language: str | None = None,
+    lemmas: str = corpora.AUTO,
+    stopwords: Sequence[str] = (corpora.AUTO,),
     ngrams: str | int = options.NGRAMS,
     min_count: int | None = None,
-    min_documents: int = 1,
+    min_documents: int = options.MIN_DOCUMENTS,
     engine: Engine = options.ENGINE,
     wordfish_engine: Engine | None = None,
     dispersion: options.Dispersion = options.DISPERSION,
@@ -87,10 +93,10 @@ def scale_fit(
     recipe = Recipe(float(alpha), float(eta), sweeps, rounds, penalty, float(variance))
     study = Study(parse_range(topics, "--topics"), repeats, recipe, seed, supervised)
     _check_options(study, holdout, folds, wordfish_engine)
-    with open_workspace(out, overwrite) as workspace, cluster(scheduler):
+    with open_workspace(out, overwrite, source, documents) as workspace, cluster(scheduler):
         prepared = prepare_counts(source, documents, record)
-        matrix, ids = prepared.matrix, prepared.documents.frame["doc_id"]
-        parts = held_out_rows(len(ids), holdout, folds, seed)
+        matrix, ids = prepared.matrix, prepared.documents["doc_id"]
+        parts = _held_out(prepared, holdout, folds, seed)
         _check_memory(prepared, study, len(parts), jobs)
         choice = engines.choose_sampler(engine, study.updates(matrix.sum(), len(parts)))
         remedy = "Pass --wordfish-engine native to keep R for the topics alone."
@@ -124,6 +130,14 @@ def _check_options(study: Study, holdout: float, folds: int | None, wordfish_eng
         check_range(2, folds=folds)
     if wordfish_engine is not None:
         engines.check_engine(wordfish_engine, "--wordfish-engine")
+
+
+def _held_out(prepared: Prepared, share: float, folds: int | None, seed: int) -> list[np.ndarray]:
+    """The rows to hold out. The paragraphs of a text stay on one side, or they would give each other away."""
+    texts, text = np.unique(
+        prepared.rows if prepared.parents is None else prepared.parents, return_inverse=True
+    )
+    return [np.flatnonzero(np.isin(text, part)) for part in held_out_rows(len(texts), share, folds, seed)]
 
 
 def _check_memory(prepared: Prepared, study: Study, n_folds: int, jobs: int | None) -> None:

@@ -1,50 +1,27 @@
-"""The first stage of both `scale_wordfish` and `scale_fit`: from the input to oriented positions."""
+"""What `scale_wordfish` and `scale_fit` both do: from the input to oriented positions."""
 
 import warnings
-from collections import Counter
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 import polscale_bridge
+from polscale.api.corpora import open_corpus
 from polscale.api.result import RunRecord
 from polscale.api.scale import options
-from polscale.core.errors import ConvergenceWarning, FitError, InputError, check_range, flag
+from polscale.api.scale.documents import Prepared, prepare_documents
+from polscale.core.errors import ConvergenceWarning, FitError, InputError, check_range
 from polscale.core.executor import count_jobs
-from polscale.core.options import several
-from polscale.core.ranges import parse_range
 from polscale.core.store import Workspace
-from polscale.core.tables import Table, TableSource
-from polscale.corpus.corpus import Corpus
-from polscale.corpus.counts import Counts
-from polscale.corpus.read import CorpusSource, read_corpus
-from polscale.corpus.stopwords import read_stopwords
-from polscale.scaling import engines, prepare, uncertainty
+from polscale.core.tables import TableSource
+from polscale.corpus.read import CorpusSource
+from polscale.scaling import engines, uncertainty
 from polscale.scaling.anchors import Anchors, find_anchors
 from polscale.scaling.wordfish import Scale
 
 LEAST_DRAWS = 20
-
-
-@dataclass
-class Prepared:
-    """The counts to be scaled, with their documents and terms, and how they were made."""
-
-    matrix: sparse.csr_array
-    terms: pd.Index
-    documents: Table
-    anchors: Anchors
-    wording: prepare.Wording
-    thresholds: prepare.Thresholds
-    dropped: Counter[str]
-
-    def finish(self, record: RunRecord, **more: Any) -> dict[str, Any]:
-        dropped = {reason: count for reason, count in self.dropped.items() if count}
-        made = asdict(self.wording) | asdict(self.thresholds)
-        return record.finish(inputs=self.documents.checksums, dropped=dropped, preprocessing=made, **more)
 
 
 @dataclass
@@ -64,50 +41,21 @@ class Positions:
 
 
 def prepare_counts(source: CorpusSource, documents: TableSource | None, record: RunRecord) -> Prepared:
-    settings = record.settings
-    _check_settings(settings)
+    _check_settings(record.settings)
     with record.timing("read"):
-        corpus = read_corpus(source, text=settings["text"], id=settings["id"], documents=documents)
-        wording = _wording(corpus, settings)
-        counts, table = count_documents(corpus, wording, settings)
-        usual = 1 if isinstance(corpus.content, Counts) else prepare.MIN_COUNT
-        thresholds = prepare.Thresholds(settings["min_count"] or usual, settings["min_documents"])
-        rows, columns, dropped = thresholds.apply(counts.matrix)
-    if len(rows) < prepare.MIN_DOCUMENTS or len(columns) < 2:
-        raise InputError(
-            f"A scale needs {prepare.MIN_DOCUMENTS} documents that have words in common, and {table.name} "
-            f"leaves {len(rows)} of {len(table.frame):,}, with {len(columns):,} terms. Check the input, or "
-            "lower --min-count and --min-documents."
-        )
-    return Prepared(
-        prepare.submatrix(counts.matrix, rows, columns),
-        counts.terms[columns],
-        Table(table.frame.iloc[rows].reset_index(drop=True), table.name, table.checksums),
-        find_anchors(table, rows, settings["low"], settings["high"]),
-        wording,
-        thresholds,
-        corpus.dropped + dropped,
-    )
-
-
-def count_documents(
-    corpus: Corpus, wording: prepare.Wording, settings: dict[str, Any]
-) -> tuple[Counts, Table]:
-    counts = wording.count(corpus, settings["jobs"])
-    if columns := several(settings["pool"]):
-        return prepare.pool_documents(counts, corpus.documents, columns, corpus.dropped)
-    return counts, corpus.documents
+        return prepare_documents(open_corpus(source, documents, record.settings), record.settings)
 
 
 def fit_positions(
     prepared: Prepared, engine: engines.Engine, remedy: str, record: RunRecord, workspace: Workspace | None
 ) -> Positions:
     settings, matrix = record.settings, prepared.matrix
+    anchors, documents = _anchors(prepared, settings["low"], settings["high"]), prepared.documents
     with record.timing("wordfish"):
         choice = engines.choose_wordfish(engine, matrix.shape, remedy)
         scale, choice = engines.run_wordfish(matrix, choice, settings["tolerance"], strict=engine == "r")
-    scale, lengths = prepared.anchors.orient(scale), matrix.sum(axis=1)
-    _check_scale(scale, prepared.documents.frame["doc_id"])
+    scale, lengths = anchors.orient(scale), matrix.sum(axis=1)
+    _check_scale(scale, documents["doc_id"])
 
     with record.timing("standard errors"):
         dispersion = uncertainty.term_dispersion(matrix, scale)
@@ -118,7 +66,7 @@ def fit_positions(
             errors = uncertainty.bootstrap_errors(
                 matrix, scale, draws, settings["seed"], settings["jobs"], checkpoints
             )
-    prepared.anchors.check(scale.theta, np.maximum(errors, cautious))
+    anchors.check(scale.theta, np.maximum(errors, cautious))
 
     terms = {
         "term": prepared.terms,
@@ -127,7 +75,7 @@ def fit_positions(
         "dispersion": dispersion,
         "count": matrix.sum(axis=0).astype(np.int64),
     }
-    positions = positions_table(prepared.documents.frame, scale.theta, errors, lengths, alpha=scale.alpha)
+    positions = positions_table(documents, scale.theta, errors, lengths, alpha=scale.alpha)
     return Positions(scale, {"positions": positions, "terms": pd.DataFrame(terms)}, choice)
 
 
@@ -160,10 +108,7 @@ def _check_settings(settings: dict[str, Any]) -> None:
     engines.check_engine(settings["engine"], "--engine")
     count_jobs(settings["jobs"])
     check_range(0, seed=settings["seed"])
-    check_range(1, min_documents=settings["min_documents"])
     check_range(1e-9, 1, tolerance=settings["tolerance"])
-    if settings["min_count"] is not None:
-        check_range(1, min_count=settings["min_count"])
     if settings["dispersion"] not in get_args(options.Dispersion):
         raise InputError(f'--dispersion must be poisson or quasipoisson; it is "{settings["dispersion"]}".')
     if settings["bootstrap"]:
@@ -172,20 +117,14 @@ def _check_settings(settings: dict[str, Any]) -> None:
             raise InputError("--bootstrap and --dispersion both set the standard errors. Pass one of them.")
 
 
-def _wording(corpus: Corpus, settings: dict[str, Any]) -> prepare.Wording:
-    lemmas, lists = str(settings["lemmas"]).strip().lower(), several(settings["stopwords"])
-    wording = prepare.Wording(lemmas, read_stopwords(lists), parse_range(settings["ngrams"], "--ngrams"))
-    check_range(1, 5, ngrams=wording.ngrams[-1])
-    if not isinstance(corpus.content, Counts):
-        return wording
-    asked = {
-        "lemmas": lemmas not in (options.LEMMAS, "none"),
-        "stopwords": bool(wording.stopwords) and lists != list(options.STOPWORDS),
-        "ngrams": wording.ngrams != [1],
-    }
-    if option := next(filter(asked.get, asked), None):
-        raise InputError(f"{flag(option)} works on texts, and {corpus.documents.name} is already counts.")
-    return prepare.Wording(from_counts=True)
+def _anchors(prepared: Prepared, low: str | None, high: str | None) -> Anchors:
+    """The id of a text that was split stands for all its paragraphs."""
+    if prepared.parents is not None:
+        ids = set(prepared.candidates.frame["parent_id"].drop_duplicates().str.casefold())
+        low, high = (
+            f"parent_id={end}" if end and str(end).strip().casefold() in ids else end for end in (low, high)
+        )
+    return find_anchors(prepared.candidates, prepared.rows, low, high)
 
 
 def _check_scale(scale: Scale, ids: pd.Series) -> None:

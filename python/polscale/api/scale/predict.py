@@ -6,23 +6,25 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from polscale.api import corpora
+from polscale.api.help import with_help
 from polscale.api.result import Result, RunRecord, open_workspace
 from polscale.api.scale import options
-from polscale.api.scale.positions import count_documents, positions_table
+from polscale.api.scale.documents import count_documents
+from polscale.api.scale.positions import positions_table
 from polscale.api.scale.results import ScalePrediction, TopicScale, Wordfish
 from polscale.core.errors import InputError
 from polscale.core.options import settings_of
 from polscale.core.tables import PathLike, TableSource
-from polscale.corpus.counts import Counts
-from polscale.corpus.read import CorpusSource, read_corpus
-from polscale.scaling.prepare import Wording
+from polscale.corpus.read import CorpusSource
+from polscale.corpus.wording import Wording
 from polscale.scaling.slda import Recipe
 from polscale.scaling.topics import document_topics
 from polscale.scaling.uncertainty import quasi_poisson_errors
 from polscale.scaling.wordfish import Ruler
 
 
-@options.with_shared_help
+@with_help(corpora.PREDICT_HELP, options.HELP, corpora.HELP)
 def scale_predict(
     source: CorpusSource,
     *,
@@ -32,6 +34,8 @@ def scale_predict(
     text: str | None = None,
     id: str | None = None,
     documents: TableSource | None = None,
+    where: Sequence[str] | None = None,
+    paragraphs: bool | None = None,
     pool: Sequence[str] | None = None,
     jobs: int | None = None,
 ) -> ScalePrediction:
@@ -42,11 +46,11 @@ def scale_predict(
     """
     record = RunRecord(settings_of(locals(), model=None if isinstance(model, Result) else model))
     fit = Wordfish.load(model)
-    with open_workspace(out, overwrite) as workspace:
-        corpus = read_corpus(source, text=text, id=id, documents=documents)
+    with open_workspace(out, overwrite, source, documents, fit) as workspace:
+        corpus = corpora.open_corpus(source, documents, record.settings, fit.settings)
         made, terms = fit.run["preprocessing"], fit["terms"]
-        wording = Wording(made["lemmas"], made["stopwords"], made["ngrams"])
-        if made["from_counts"] and not isinstance(corpus.content, Counts):
+        wording = Wording(made["lemmas"], made["stopwords"], made["ngrams"], made.get("language"))
+        if made["from_counts"] and not corpus.counted:
             warnings.warn(
                 "The scale was fitted to counts, so these texts are only cut into lower-case words. If those "
                 "counts were of stems or phrases, give counts made in the same way.",

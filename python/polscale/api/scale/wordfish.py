@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from polscale.api import corpora
+from polscale.api.help import with_help
 from polscale.api.result import RunRecord, open_workspace
 from polscale.api.scale import options
 from polscale.api.scale.positions import engine_record, fit_positions, prepare_counts
@@ -15,7 +17,7 @@ from polscale.scaling.r_engine import REMEDY
 from polscale.scaling.wordfish import TOLERANCE
 
 
-@options.with_shared_help
+@with_help(options.HELP, corpora.HELP)
 def scale_wordfish(
     source: CorpusSource,
     *,
@@ -24,14 +26,17 @@ def scale_wordfish(
     text: str | None = None,
     id: str | None = None,
     documents: TableSource | None = None,
+    where: Sequence[str] | None = None,
+    paragraphs: bool = False,
     pool: Sequence[str] | None = None,
     low: str | None = None,
     high: str | None = None,
-    lemmas: str = options.LEMMAS,
-    stopwords: Sequence[str] = options.STOPWORDS,
+    language: str | None = None,
+    lemmas: str = corpora.AUTO,
+    stopwords: Sequence[str] = (corpora.AUTO,),
     ngrams: str | int = options.NGRAMS,
     min_count: int | None = None,
-    min_documents: int = 1,
+    min_documents: int = options.MIN_DOCUMENTS,
     engine: Engine = options.ENGINE,
     dispersion: options.Dispersion = options.DISPERSION,
     bootstrap: int = 0,
@@ -40,12 +45,9 @@ def scale_wordfish(
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Wordfish:
-    """Place documents on one scale with Wordfish.
-
-    Args:
-    """
+    """Place documents on one scale with Wordfish."""
     record = RunRecord(settings_of(locals()))
-    with open_workspace(out, overwrite) as workspace, cluster(scheduler):
+    with open_workspace(out, overwrite, source, documents) as workspace, cluster(scheduler):
         prepared = prepare_counts(source, documents, record)
         positions = fit_positions(prepared, engine, REMEDY, record, workspace)
         run = prepared.finish(record, **engine_record(wordfish=positions.choice), **positions.notes)

@@ -1,15 +1,17 @@
-"""Stop lists: the ones beside this file, or the user's."""
+"""Stop lists: the ones beside this file, those of other languages, or the user's."""
 
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from polscale.core.delimited import read_text
+from polscale.core.decoding import read_text
 from polscale.core.errors import InputError, listing
 from polscale.core.options import several
 from polscale.core.tables import PathLike
+from polscale.corpus.languages import OTHERS
 
 BUILT_IN = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.txt"))}
+PUBLISHED = {language.name: language for language in OTHERS}
 
 
 def read_stopwords(lists: PathLike | Iterable[PathLike]) -> list[str]:
@@ -22,9 +24,11 @@ def read_stopwords(lists: PathLike | Iterable[PathLike]) -> list[str]:
         if name.lower() == "none":
             continue
         path = BUILT_IN.get(name.lower(), Path(name).expanduser())
-        if not path.is_file():
-            raise InputError(
-                f'--stopwords takes a file or one of {listing([*BUILT_IN, "none"])}; "{name}" is neither.'
-            )
-        entries.update(entry.strip() for entry in re.split(r"[,;\t\r\n]|#.*", read_text(path)))
+        if path.is_file():
+            entries.update(entry.strip() for entry in re.split(r"[,;\t\r\n]|#.*", read_text(path)))
+        elif name.lower() in PUBLISHED:
+            entries.update(PUBLISHED[name.lower()].stopwords())
+        else:
+            names = listing([*BUILT_IN, "none", *PUBLISHED], 30)
+            raise InputError(f'--stopwords takes a file or one of {names}; "{name}" is neither.')
     return sorted(entries - {""})
