@@ -58,7 +58,9 @@ def test_files_with_different_columns_are_stacked(tmp_path):
     }
 
 
-@pytest.mark.parametrize(("row", "message"), [('1,2,3,"open\n', "quote.*line 62"), ("1,2\n", "line 62 that")])
+@pytest.mark.parametrize(
+    ("row", "message"), [('1,2,3,"open\n', "quote.*line 62"), ("1,2\n", "line 62, '1,2', that")]
+)
 def test_a_late_fault_is_found_before_any_row_is_used(row, message, tmp_path):
     (tmp_path / "a.csv").write_text(CLEAN + row + ROWS, encoding="utf-8")
     with pytest.raises(InputError, match=message):

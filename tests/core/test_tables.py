@@ -5,11 +5,12 @@ import io
 import pandas as pd
 import pyarrow as pa
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from polscale import InputError
 from polscale.core import decoding
+from polscale.core.formats.quoting import whole_rows
 from polscale.core.tables import read_table
 
 ROWS = [
@@ -74,7 +75,11 @@ def test_bare_quotes_in_a_tsv_are_text(tmp_path):
             "unmatched quote in the row that starts on line 3",
         ),
         ('id,text\n1,"open\n2,b\n3,"closed"\n', "unmatched quote in the row that starts on line 2"),
-        ("id,text\n1,a\n2,b,c\n3,d\n", "on line 3 that does not match its header"),
+        ("id,text\n1,a\n2,b,c\n3,d\n", "on line 3, '2,b,c', that does not match its header"),
+        ('id,text\n1,"open\n2,closed"\n3,c\n', "quote on line 2 and another on line 3"),
+        ('text;who\n"open;Ann\nb, c;Bob\nclosed";Cy\n', "quote on line 2 and another on line 4"),
+        ("id,text\n1,Hello, all\n2,Bye, all\n", "on line 2, '1,Hello, all', that does not match"),
+        ("1,Ann,a\nid,speaker,text\n2,Bob,b\n", "rows of data above its header"),
         ("id,text,id\n1,a,2\n", 'two columns called "id"'),
         ("id,text\n", "no rows"),
         ("", "is empty"),
@@ -84,6 +89,68 @@ def test_a_broken_file_is_refused_with_the_cause(content, message, tmp_path):
     (tmp_path / "a.csv").write_text(content)
     with pytest.raises(InputError, match=message):
         read_table(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (b"Speeches, 1999\nid,text\n1,a\n", {"id": [1], "text": ["a"]}),
+        (b"Date,2003-01-31\nid,text\n1,a\n", {"id": [1], "text": ["a"]}),
+        (b"key,kind\nk1,text\nk2,text\n", {"key": ["k1", "k2"], "kind": ["text", "text"]}),
+        (b"id,text\n1,a,\n2,b,\n", {"id": [1, 2], "text": ["a", "b"]}),
+        (b'"id","text"\n"7",1,"a"\n"4",2,"b"\n', {"id": [1, 2], "text": ["a", "b"]}),
+        (b",text,,\nx,a,note,\n", {"row_name": ["x"], "text": ["a"], "column_3": ["note"]}),
+        (b'id, text\n1, "a, b"\n2, c\n', {"id": [1, 2], "text": ["a, b", "c"]}),
+        (b"text\nYes, sir\nNo, sir\n", {"text": ["Yes, sir", "No, sir"]}),
+        (b'id,text\n1,5" nails\n2,"Of\n5,000"\n', {"id": [1, 2], "text": ['5" nails', "Of\n5,000"]}),
+        (b'id\ttext\n1\t"a\n2\tb"\n', {"id": [1, 2], "text": ['"a', 'b"']}),
+        ("id,text\n1,é\n".encode() + "2,é\n".encode("cp1252"), {"id": [1, 2], "text": ["é", "é"]}),
+        ("id,text\n1,a\n".encode("utf-8-sig") * 2, {"id": [1, 1], "text": ["a", "a"]}),
+        (
+            b"a;b;c\n1,251;1,251;1,5\n3;0,5;2.5\n",
+            {"a": ["1,251", "3"], "b": [1.251, 0.5], "c": ["1,5", "2.5"]},
+        ),
+        (
+            b"a,b,c\n1.10,nan,1e+22\n1.1,inf,2\n",
+            {"a": ["1.10", "1.1"], "b": ["nan", "inf"], "c": ["1e+22", "2"]},
+        ),
+        (
+            b"a,b\n9007199254740993,30000000000\n0.5,1e-05\n",
+            {"a": ["9007199254740993", "0.5"], "b": [3e10, 1e-5]},
+        ),
+    ],
+)
+@pytest.mark.parametrize("block_bytes", [1, 1_000])
+def test_files_that_are_easily_misread(content, expected, block_bytes, tmp_path, monkeypatch):
+    monkeypatch.setattr(decoding, "BLOCK_BYTES", block_bytes)
+    (tmp_path / "a.csv").write_bytes(content)
+    assert read_table(tmp_path / "a.csv").frame.to_dict("list") == expected
+
+
+@given(st.text('a,"\n', max_size=30))
+@settings(max_examples=400)
+def test_quotes_are_judged_as_the_strict_csv_module_judges_them(text):
+    def rows(pieces):
+        return [row for piece in pieces for row in csv.reader(io.StringIO(piece), strict=True)]
+
+    lines = (text + "\n").splitlines(keepends=True)
+    pieces = (data.decode() for data, _ in whole_rows(map(str.encode, lines), ",", 1, 0, "a.csv"))
+    try:
+        expected = rows(["".join(lines)])
+    except csv.Error:
+        with pytest.raises(InputError, match="unmatched quote"):
+            list(pieces)
+    else:
+        assert rows(pieces) == expected
+
+
+def test_a_file_that_does_not_go_with_the_others_is_refused(tmp_path):
+    for name, content in {"a": "id,text\n1,a", "b": "id,speech\n2,b", "c": "3,c\n4,d"}.items():
+        (tmp_path / f"{name}.csv").write_text(content)
+    with pytest.raises(InputError, match=r'b.csv has no column "text"'):
+        read_table([tmp_path / "a.csv", tmp_path / "b.csv"]).require("text", "text")
+    with pytest.raises(InputError, match=r"c\.csv shares no column"):
+        read_table([tmp_path / "a.csv", tmp_path / "c.csv"])
 
 
 def test_columns_are_found_in_any_spelling_and_a_missing_one_lists_the_rest():

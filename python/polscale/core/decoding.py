@@ -28,7 +28,7 @@ def read_text(path: Path) -> str:
     """The text of a file, decompressed if its name says so."""
     try:
         with pa.input_stream(path) as stream:
-            data = stream.read(TEXT_BYTES + 1) if stream.seekable() is False else stream.read()
+            data = stream.read(TEXT_BYTES + 1)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error}") from error
     if len(data) > TEXT_BYTES:
@@ -53,6 +53,11 @@ def utf8_blocks(path: Path) -> Iterator[bytes]:
                 yield _plain(block)
     except (OSError, UnicodeError) as error:
         raise InputError(f"{path} cannot be read: {error}") from error
+
+
+def is_binary(top: bytes) -> bool:
+    """Whether a file starts as a workbook, Parquet, PDF or RTF does, or UTF-16 with no byte-order mark."""
+    return top.startswith((b"PK\3\4", b"PAR1", b"%PDF", b"{\\rtf")) or top[:40].count(b"\0") > 3
 
 
 def count_lines(block: bytes) -> int:

@@ -18,7 +18,7 @@ from polscale.core.formats.headers import column_key as column_key
 from polscale.core.formats.part import checksum as checksum
 from polscale.core.formats.part import split_sheet
 from polscale.core.formats.stack import Stack
-from polscale.core.values import as_dates, as_labels, as_numbers
+from polscale.core.values import as_counts, as_dates, as_labels, as_numbers
 
 PathLike: TypeAlias = str | os.PathLike
 TableSource: TypeAlias = PathLike | Sequence[PathLike] | pd.DataFrame | pa.Table
@@ -76,6 +76,9 @@ class Table:
 
     def numbers(self, header: str) -> pd.Series:
         return as_numbers(self.frame[header], f'{self.name}, column "{header}"')
+
+    def counts(self, header: str) -> pd.Series:
+        return as_counts(self.frame[header], f'{self.name}, column "{header}"')
 
     def dates(self, header: str) -> pd.Series:
         return as_dates(self.frame[header], f'{self.name}, column "{header}"')

@@ -8,7 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from polscale.core.errors import InputError
-from polscale.core.xlsx import CELL_LIMIT
+from polscale.core.values import THOUSANDS
+from polscale.core.xlsx import CELL_LIMIT, excel_length
 
 TEXT = pa.large_string()
 USUAL_TYPES = (pa.int64(), pa.float64(), pa.date32())
@@ -16,8 +17,6 @@ USUAL_TYPES = (pa.int64(), pa.float64(), pa.date32())
 TRIAL_CELLS = 20
 # How programs write numbers that Arrow would write otherwise. Nobody writes an id like this.
 OTHER_FLOATS = r"^-?((0|[1-9]\d{0,14})\.0|[1-9](\.\d+)?[eE]-\d+)$"
-# A comma in any other number cannot mark thousands.
-THOUSANDS = r"^[-+]?[1-9]\d{0,2},\d{3}$"
 
 
 @dataclass
@@ -75,7 +74,10 @@ class Survey:
         """Refuse a table that has been through Excel, if its longest text is just as long as Excel allows."""
         for name, column in self._columns.items():
             if column.longest == CELL_LIMIT:
-                raise cut_by_excel(where, name)
+                raise InputError(
+                    f'{where}, column "{name}", has text that Excel cut off at {CELL_LIMIT:,} characters. '
+                    "Save the table as CSV or Parquet from its source, and not from Excel."
+                )
 
     def _see(self, column: _Column, cells: pa.ChunkedArray) -> None:
         if cells.null_count == len(cells):
@@ -101,16 +103,9 @@ class Survey:
             column.types = [kind for kind in held if _holds(cells, kind)]
 
 
-def excel_length(text: str) -> int:
-    """A text's length as Excel counts it, in UTF-16 units."""
-    return len(text.encode("utf-16-le")) // 2
-
-
-def cut_by_excel(where: object, name: str) -> InputError:
-    return InputError(
-        f'{where}, column "{name}", has text that Excel cut off at {CELL_LIMIT:,} characters. '
-        "Save the table as CSV or Parquet from its source, and not from Excel."
-    )
+def missing_if_empty(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    empty = pc.equal(cells, "")
+    return pc.if_else(empty, None, cells) if pc.any(empty).as_py() else cells
 
 
 def _small_integers(cells: pa.ChunkedArray) -> bool:
@@ -139,7 +134,7 @@ def plainest(column: pa.Array) -> pa.Array:
     if column.null_count == len(column):
         return pa.nulls(len(column))
     if pa.types.is_string(kind) or kind == TEXT:
-        return pc.if_else(pc.equal(column, ""), None, column.cast(TEXT))
+        return missing_if_empty(column.cast(TEXT))
     if (
         pa.types.is_timestamp(kind)
         and pc.all(pc.equal(pc.floor_temporal(column, unit="day"), column)).as_py()

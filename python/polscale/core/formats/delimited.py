@@ -1,20 +1,20 @@
 """CSV and TSV files, as people and spreadsheets save them."""
 
+import re
 from collections import deque
 from collections.abc import Iterator
 from functools import reduce
 from itertools import chain
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from polscale.core.decoding import count_lines, utf8_blocks
+from polscale.core.decoding import count_lines, is_binary, utf8_blocks
 from polscale.core.errors import InputError
-from polscale.core.formats.cells import TEXT, Survey
-from polscale.core.formats.headers import column_names, unnamed
+from polscale.core.formats.cells import TEXT, Survey, missing_if_empty
+from polscale.core.formats.headers import check_titles, column_names, unnamed
 from polscale.core.formats.layout import Layout, find_layout
 from polscale.core.formats.part import Keep, Part, checksum
 from polscale.core.formats.quoting import whole_rows
@@ -28,7 +28,8 @@ def read_delimited(path: Path, keep: Keep) -> Part:
     layout = layout_of(path)
     if layout is None:
         raise InputError(f"{path} is empty.")
-    names = column_names(layout.header, path)
+    check_titles(layout.rows, layout.position, path)
+    names = column_names(_unguarded(pa.chunked_array([layout.header])).to_pylist(), path)
     survey = Survey(decimal_commas=layout.separator != ",")
     blocks = keep(survey.watch(_text_blocks(path, layout, names)))
     if not survey.n_rows:
@@ -44,7 +45,7 @@ def layout_of(path: Path) -> Layout | None:
         if len(top := top + block) > SAMPLE_BYTES:
             top = top[: top.index(b"\n", SAMPLE_BYTES) + 1]
             break
-    if b"\0" in top[:100] or top.startswith((b"PK\3\4", b"PAR1", b"%PDF")):
+    if is_binary(top):
         raise InputError(
             f"{path} is not plain text. Give it the suffix of its real format, or save it as CSV in UTF-8."
         )
@@ -65,18 +66,22 @@ def _text_blocks(path: Path, layout: Layout, names: list[str]) -> Iterator[pa.Ta
     """The rows as text. Only an empty cell is missing, so NA can be a name."""
 
     def pieces() -> Iterator[tuple[bytes, int]]:
-        return whole_rows(_under(path, layout.above), layout.separator, len(names), layout.above, path)
+        blocks = _under(path, layout.above)
+        if layout.spaced:  # Arrow takes a quote that comes after a space for text.
+            space = re.compile(rb'(?<=%b) +(?="(?!"))' % re.escape(layout.separator.encode()))
+            blocks = (space.sub(b"", block) for block in blocks)
+        return whole_rows(blocks, layout.separator, len(names), layout.above, path)
 
     quoted = True
     # Tabs and pipes are often written with no quoting at all. A ragged row is still refused.
-    if layout.separator in "\t|" and not layout.quoted_header:
+    if layout.separator in "\t|" and '"' not in layout.header_line:
         try:
             deque(pieces(), maxlen=0)
         except InputError:
             quoted = False
     for data, above in pieces() if quoted else _numbered(_under(path, layout.above), layout.above):
         table = _parse(data, above, names, layout.separator, quoted, path)
-        columns = [_unguarded(column) for column in table.columns]
+        columns = [_unguarded(_trimmed(column) if layout.spaced else column) for column in table.columns]
         yield _without_filler(pa.table(columns, names), layout.header)
 
 
@@ -97,12 +102,13 @@ def _numbered(blocks: Iterator[bytes], above: int) -> Iterator[tuple[bytes, int]
 
 def _parse(data: bytes, above: int, names: list[str], separator: str, quoted: bool, path: Path) -> pa.Table:
     """`data` starts after line `above` of the file."""
-    ragged: list[int] = []
+    ragged: list[str] = []
 
     def skip_if_blank(row: pyarrow.csv.InvalidRow) -> str:
         if not row.text.strip(separator + ' "\t'):
             return "skip"
-        ragged.append(above + (b"\n" + data).partition(f"\n{row.text}\n".encode())[0].count(b"\n") + 1)
+        line = above + count_lines((b"\n" + data).partition(f"\n{row.text}\n".encode())[0]) + 1
+        ragged.append(f" on line {line}, {row.text[:40]!r},")
         return "error"
 
     try:
@@ -123,11 +129,15 @@ def _parse(data: bytes, above: int, names: list[str], separator: str, quoted: bo
             ),
         )
     except pa.ArrowInvalid as error:
-        where = f" on line {ragged[0]}" if ragged else ""
+        where = "".join(ragged[:1])
         raise InputError(
             f"{path} has a row{where} that does not match its header of {len(names)} cells. "
             f"Give every row the same cells, and put quotes around text that holds {separator!r}."
         ) from error
+
+
+def _trimmed(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    return missing_if_empty(pc.utf8_ltrim(cells, " "))
 
 
 def _unguarded(cells: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -144,4 +154,4 @@ def _without_filler(table: pa.Table, header: list[str]) -> pa.Table:
     if len(header) > 1:
         again = [pc.equal(cells, name) for cells, name in zip(table.columns, header, strict=True) if name]
         filler = pc.or_(filler, reduce(pc.and_, again).fill_null(False))
-    return table.filter(pc.invert(filler)) if np.any(filler) else table
+    return table.filter(pc.invert(filler)) if pc.any(filler).as_py() else table

@@ -30,9 +30,6 @@ def folder_files(folder: Path) -> tuple[list[Path], Counter[str]]:
     others = sorted(file for group in by_format.values() for file in group if file not in chosen)
     if files is texts or not files:
         _check_converted(others, texts, folder)
-    if not files:
-        found = f" Name the tables in it, such as {others[0]}." if others else ""
-        raise InputError(f"{folder} is a folder with no .txt or Parquet files.{found}")
     if others:
         kind, names = "Parquet" if files is parts else ".txt", (file.relative_to(folder) for file in others)
         log.info(f"Reading the {kind} files in {folder}, and not {listing(names, 5)}.")
@@ -61,11 +58,17 @@ def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
 
 
 def _check_converted(others: list[Path], texts: list[Path], folder: Path) -> None:
-    """A Word or PDF file with no text file of its name is a document that would be lost."""
-    if documents := [file for file in others if format_of(file) in DOCUMENTS]:
-        converted = {name for file in texts for name in (file.stem, Path(file.stem).stem)}
-        if lost := [file.relative_to(folder) for file in documents if file.stem not in converted]:
-            raise InputError(
-                f"{folder} has documents that are not plain text: {listing(lost, 3)}. "
-                "Save each as .txt (pdftotext and pandoc do so in bulk), or move it out of the folder."
-            )
+    """Refuse to read the text files if the documents, or most of the folder, would be left behind."""
+    converted = {name for file in texts if others for name in (file.stem, file.stem.rpartition(".")[0])}
+    left = [file.relative_to(folder) for file in others if file.stem not in converted]
+    if documents := [file for file in left if format_of(file) in DOCUMENTS]:
+        raise InputError(
+            f"{folder} has documents that are not plain text: {listing(documents, 3)}. "
+            "Save each as .txt (pdftotext and pandoc do so in bulk), or move it out of the folder."
+        )
+    if len(left) > len(texts) or not texts:
+        found = f"mostly files such as {left[0]}" if left else "no files"
+        raise InputError(
+            f"{folder} has {found}, and a folder is read only for its .txt or Parquet files. "
+            f"Name those to read, as in {folder / '*.csv'}."
+        )

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from polscale.core.errors import InputError
+from polscale.core.progress import log
 
 SAMPLE_ROWS = 60
 # Excel holds 16,384.
@@ -68,6 +69,23 @@ def find_header(rows: Sequence[Sequence[str]]) -> int:
     if not named or (named[0] > first and usual_names(rows[first]) and not _is_caption(rows[first])):
         return first
     return named[0]
+
+
+def check_titles(rows: Sequence[Sequence[str]], position: int, where: object) -> None:
+    """Say what is skipped above the header, and refuse if it is data, as when the header was sorted in."""
+
+    def shape(row: Sequence[str]) -> tuple[bool, ...]:
+        return tuple(bool(re.fullmatch(r"[\d.,/-]+", cell.strip())) for cell in row)
+
+    below = {shape(row) for row in rows[position + 1 :]}
+    alike = [row for row in rows[:position] if shape(row) in below and filled(row) >= filled(rows[position])]
+    if any(any(shape(row)) for row in alike) or (len(alike) > 2 and len(alike[0]) > 1):
+        raise InputError(
+            f'{where} has rows of data above its header, such as the one that starts "{alike[0][0][:60]}". '
+            "Move the header to the top."
+        )
+    if position:
+        log.info(f'Skipping what is above the header of {where}, from "{"".join(rows[0])[:60]}".')
 
 
 def _reads_as_names(rows: Sequence[Sequence[str]]) -> bool:

@@ -17,24 +17,35 @@ csv.field_size_limit(2**31 - 1)
 class Layout:
     """`header` has a cell for each column, and ends on line `above`.
 
-    `regularity` is the share of the first rows that have as many cells.
+    `rows` are the first rows that hold something, the header's at `position`.
     """
 
     separator: str
     header: list[str]
     above: int
-    quoted_header: bool
-    regularity: float
+    header_line: str
+    rows: list[list[str]]
+    position: int
+
+    @property
+    def spaced(self) -> bool:
+        """Whether a space follows the separators."""
+        return self.separator + " " in self.header_line
+
+    @property
+    def regularity(self) -> float:
+        """The share of the first rows that are the header or have as many cells."""
+        body = self.rows[self.position + 1 :]
+        return (1 + sum(len(row) == len(self.header) for row in body)) / max(2, len(self.rows))
 
     @property
     def is_table(self) -> bool:
         """Whether the text is a table and not prose, in which a space follows each comma."""
-        spaced = any(cell.startswith(" ") for cell in self.header)
         if filled(self.header) < 2:
             return self.above == 1 and self.header[0].strip() == "text"
         if any(len(cell) > 80 for cell in self.header):
             return False
-        return len(usual_names(self.header)) > spaced or (self.regularity > 0.9 and not spaced)
+        return len(usual_names(self.header)) > self.spaced or (self.regularity > 0.9 and not self.spaced)
 
 
 def find_layout(text: str) -> Layout | None:
@@ -50,19 +61,19 @@ def _merit(layout: Layout) -> tuple[int, bool, float, int]:
 
 
 def _with_separator(text: str, separator: str) -> Layout | None:
-    reader = csv.reader(io.StringIO(text), delimiter=separator)
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     numbered = list(islice(((row, reader.line_num) for row in reader if filled(row)), SAMPLE_ROWS))
     if not numbered:
         return None
     rows = [row for row, _ in numbered]
     position = find_header(rows)
     (header, above), body = numbered[position], rows[position + 1 :]
-    quoted = '"' in text.split("\n", above)[above - 1]
+    line = text.split("\n", above)[above - 1]
+    quoted = '"' in line
     if usual_width(body)[0] == len(header) + 1:
         longer = [row for row in body if len(row) > len(header)]
         if not any(row[-1].strip() for row in longer) and not (quoted and len(header) > 1):
             header = [*header, ""]  # Every row ends in a separator.
         elif (quoted or separator == "\t") and len({row[0] for row in longer}) == len(longer):
             header = ["", *header]  # R's write.table gives its row names no header cell.
-    regularity = (1 + sum(len(row) == len(header) for row in body)) / max(2, len(rows))
-    return Layout(separator, header, above, quoted, regularity)
+    return Layout(separator, header, above, line, rows, position)

@@ -69,8 +69,8 @@ def _quoted_cells(codes: np.ndarray, separator: int) -> tuple[np.ndarray, np.nda
 def _are_rows(data: bytes, starts: np.ndarray, separator: bytes, width: int) -> bool:
     """Whether the lines of one row are really several rows, between two stray quotes.
 
-    They are if each has a row's separators, the same cells are plain numbers in each, and the separators
-    are not the commas of prose, which have a space after them.
+    They are if each has a row's separators, with no space after them as in prose, and some column holds
+    values of one kind all the way down.
     """
     if width < 2 or data.count(separator, starts[-2], starts[-1]) != width - 1:
         return False
@@ -79,9 +79,20 @@ def _are_rows(data: bytes, starts: np.ndarray, separator: bytes, width: int) -> 
     rows = [line.split(separator) for line in lines.split(b"\n") if line]
     if any(len(row) != width or any(cell.startswith(b" ") for cell in row[1:]) for row in rows):
         return False
-    return (
-        width > 2 or len({tuple(bool(re.fullmatch(rb"[\d.-]+", cell)) for cell in row) for row in rows}) == 1
-    )
+    # Two lines of prose with a separator each are common, and need more to look like rows.
+    few = len(rows) * width <= 4
+    if few and re.search(rb"\n.*\d,\d{3}", lines):
+        return False
+    return any(_of_one_kind(cells, few) for cells in zip(*rows, strict=True))
+
+
+def _of_one_kind(cells: tuple[bytes, ...], strictly: bool) -> bool:
+    """Whether cells differ only in their digits, as ids do, or are all short words, as names are."""
+    if any(b'"' in cell for cell in cells):
+        return False
+    if len({re.sub(rb"\d+", b"0", cell) for cell in cells}) == 1:
+        return True
+    return not strictly and all(re.fullmatch(rb"\D{1,30}", cell) for cell in cells)
 
 
 def _unmatched(path: Path, line: int) -> InputError:

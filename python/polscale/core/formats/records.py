@@ -14,7 +14,7 @@ import pyarrow.json
 from polscale.core.decoding import count_lines, utf8_blocks
 from polscale.core.device import check_memory
 from polscale.core.errors import InputError
-from polscale.core.formats.cells import TEXT, USUAL_TYPES, Survey
+from polscale.core.formats.cells import TEXT, USUAL_TYPES, Survey, missing_if_empty
 from polscale.core.formats.headers import check_width
 from polscale.core.formats.part import Keep, Part, checksum, format_of
 
@@ -128,9 +128,7 @@ def _text(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
     if column.type == pa.float64():  # Arrow writes 30000000000.0 as 3e+10.
         whole = pc.equal(pc.trunc(column), column)
         return pc.if_else(whole, column.cast(pa.int64(), safe=False).cast(TEXT), column.cast(TEXT))
-    column = column.cast(TEXT)
-    empty = pc.equal(column, "")
-    return pc.if_else(empty, None, column) if pc.any(empty).as_py() else column
+    return missing_if_empty(column.cast(TEXT))
 
 
 def _as_text(records: list[dict[str, Any]], path: Path, prefix: str = "") -> pa.Table:

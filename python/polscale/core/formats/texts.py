@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from polscale.core.decoding import BLOCK_BYTES, TEXT_BYTES, utf8_blocks
+from polscale.core.decoding import BLOCK_BYTES, TEXT_BYTES, is_binary, utf8_blocks
 from polscale.core.errors import InputError, listing
 from polscale.core.formats.cells import TEXT
 from polscale.core.formats.delimited import layout_of
@@ -74,7 +74,7 @@ def _text(file: Path) -> bytes:
             raise InputError(
                 f"{file} holds over {TEXT_BYTES // 10**6} MB of text, which is the limit. Split it."
             )
-    if b"\0" in text[:100] or text.startswith((b"%PDF", b"{\\rtf")):
+    if is_binary(text):
         raise InputError(f"{file} is not plain text. Save it as text in UTF-8.")
     return text.strip()
 

@@ -6,19 +6,19 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, time
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from polscale.core.device import check_memory
 from polscale.core.errors import InputError, listing
-from polscale.core.formats.cells import TEXT, cut_by_excel, excel_length, plainest
+from polscale.core.formats.cells import TEXT, Survey, plainest
 from polscale.core.formats.delimited import without_padding
 from polscale.core.formats.headers import (
     SAMPLE_ROWS,
+    check_titles,
     column_key,
     column_names,
     filled,
@@ -27,7 +27,6 @@ from polscale.core.formats.headers import (
 )
 from polscale.core.formats.part import Keep, Part, checksum, format_of, split_sheet
 from polscale.core.progress import log
-from polscale.core.xlsx import CELL_LIMIT
 
 # Bytes of memory for each byte of a workbook's XML, and for each cell up to a sheet's last, empty or not.
 PARSED_SIZE, CELL_BYTES = 4, 40
@@ -37,8 +36,13 @@ PARSED_SIZE, CELL_BYTES = 4, 40
 class _Sheet:
     name: str
     visible: bool
-    header: list[str]
-    rows: Iterator[list[Any]]
+    top: list[list[str]]  # The first rows as text, with the header at `position`.
+    position: int
+    rows: list[list[Any]]
+
+    @property
+    def header(self) -> list[str]:
+        return self.top[self.position]
 
     @property
     def keys(self) -> set[str]:
@@ -52,8 +56,6 @@ class _Sheet:
 
 def read_workbook(path: Path, keep: Keep) -> Part:
     """The sheet that `path` names after a #, or else the first table. A formula gives its saved value."""
-    from python_calamine import CalamineError, CalamineWorkbook
-
     file, chosen = split_sheet(path)
     try:
         _check_size(file)
@@ -99,8 +101,6 @@ def _check_size(file: Path) -> None:
 
 def _sheets(book: Any, chosen: str | None, file: Path) -> Iterator[_Sheet]:
     """The sheets that hold something, or the chosen one."""
-    from python_calamine import SheetTypeEnum, SheetVisibleEnum
-
     found = [item for item in book.sheets_metadata if item.typ == SheetTypeEnum.WorkSheet]
     if chosen and not (
         found := [item for item in found if item.name.strip().lower() == chosen.strip().lower()]
@@ -110,14 +110,13 @@ def _sheets(book: Any, chosen: str | None, file: Path) -> Iterator[_Sheet]:
         cells = _unmerged(book.get_sheet_by_name(item.name, load_merged_cells=format_of(file) != ".ods"))
         rows = [row for row in cells if any(not isinstance(cell, str) or cell.strip() for cell in row)]
         if top := [[_text(cell) or "" for cell in row] for row in rows[:SAMPLE_ROWS]]:
-            position = find_header(top)
             visible = item.visible == SheetVisibleEnum.Visible
-            yield _Sheet(item.name, visible, top[position], islice(rows, position + 1, None))
+            yield _Sheet(item.name, visible, top, find_header(top), rows)
 
 
 def _unmerged(sheet: Any) -> list[list[Any]]:
     """A sheet's rows. A cell merged down a column, as a speaker's may be, belongs to each of its rows."""
-    rows = sheet.to_python(skip_empty_area=False)
+    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     for (top, column), (bottom, right) in sheet.merged_cell_ranges or []:
         if column == right and top < len(rows) and column < len(rows[top]):
             others = [row for row in rows[top + 1 : bottom + 1] if any(cell != "" for cell in row)]
@@ -128,17 +127,20 @@ def _unmerged(sheet: Any) -> list[list[Any]]:
 
 
 def _table(sheet: _Sheet, path: Path) -> pa.Table:
+    check_titles(sheet.top, sheet.position, path)
     names = column_names(sheet.header, path)
-    rows = [row for row in sheet.rows if row != sheet.header or filled(sheet.header) < 2]
+    rows = [
+        row for row in sheet.rows[sheet.position + 1 :] if row != sheet.header or filled(sheet.header) < 2
+    ]
     if not rows:
         raise InputError(f"{path} has a header and no rows.")
     table = pa.table([_column(cells) for cells in zip(*rows, strict=True)], names)
-    for name, cells in zip(names, table.columns, strict=True):
-        if cells.type == TEXT:
-            long = cells.filter(pc.greater_equal(pc.binary_length(cells), CELL_LIMIT))
-            if CELL_LIMIT in map(excel_length, long.to_pylist()):
-                raise cut_by_excel(path, name)
-    return table
+    # Numbers and dates that were entered as text are read as a CSV file's are.
+    texts, survey = [field.name for field in table.schema if field.type == TEXT], Survey(decimal_commas=True)
+    (block,) = survey.watch([table.select(texts)])
+    survey.check_uncut(path)
+    typed = survey.typed(block, texts)
+    return pa.table({name: (typed if name in texts else table)[name] for name in names})
 
 
 def _column(row_cells: tuple[Any, ...]) -> pa.Array:
@@ -147,7 +149,7 @@ def _column(row_cells: tuple[Any, ...]) -> pa.Array:
     kinds = set(map(type, cells)) - {type(None)}
     if kinds == {date, datetime}:
         cells = [datetime.combine(cell, time()) if type(cell) is date else cell for cell in cells]
-    elif len(kinds) > 1 and kinds != {int, float}:
+    elif CellError in kinds or (len(kinds) > 1 and kinds != {int, float}):
         cells = list(map(_text, cells))
     return plainest(pa.array(cells))
 
@@ -155,4 +157,6 @@ def _column(row_cells: tuple[Any, ...]) -> pa.Array:
 def _text(cell: Any) -> str | None:
     if cell is None:
         return None
+    if isinstance(cell, CellError):
+        return cell.value
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
