@@ -1,10 +1,13 @@
 import subprocess
 import sys
+from datetime import date
 
 import openpyxl
 import pandas as pd
+import pytest
 
-from polscale import Result
+from polscale import Result, export
+from polscale.core.tables import read_table
 
 TABLE = pd.DataFrame({"speaker": ["=1+1", "Zoë", "-3"], "estimate": [-0.5, None, 2.0]})
 
@@ -20,6 +23,27 @@ def test_text_stays_text_in_csv_and_xlsx(shell, tmp_path):
     assert shell("export", tmp_path / "fit", "--out", tmp_path / "all.xlsx").exit_code == 0
     sheet = openpyxl.load_workbook(tmp_path / "all.xlsx")["points"]
     assert (sheet["A2"].value, sheet["A2"].data_type, sheet["B2"].value) == ("=1+1", "s", -0.5)
+
+
+@pytest.mark.parametrize(("out", "file"), [("csv", "csv/points.csv"), ("a.xlsx", "a.xlsx#points")])
+@pytest.mark.parametrize("saved", [False, True])
+def test_what_is_written_reads_back(out, file, saved, tmp_path):
+    columns = {
+        "=header": ["=1+1", "'=quoted", "- a dash", "@a"],
+        "doc_id": ["007", "1e5", "NA", "-3"],
+        "text": ['"Yes",\nhe said', "Zoë; =1", "1,2\n3,4", "'tis"],
+        "long": [2**62 + 1, 3_000_000_000, 0, -1],
+        "estimate": [0.1, -1e-7, 2.0, 0.123456789012345],
+        "date": [date(1789, 4, 30), *[date(2003, 1, 31)] * 3],
+    }
+    frame = pd.DataFrame(columns).astype({"doc_id": "category"}).assign(tags=[["a", "b"]] * 4)
+    result = Result({"points": frame}, {})
+    export(result.save(tmp_path / "fit").folder if saved else result, out=tmp_path / out)
+    back = read_table(tmp_path / file).frame
+    assert back.pop("tags").str.contains("'a'.*'b'").all()
+    assert back.to_dict("list") == columns
+    if out == "csv":
+        assert pd.read_csv(tmp_path / file).columns[0] == "'=header"
 
 
 def test_help_loads_nothing_heavy():
