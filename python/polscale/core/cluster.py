@@ -1,5 +1,6 @@
 """Running tasks on a Dask cluster, one at a time on each worker."""
 
+import logging
 import operator
 import pickle
 import re
@@ -99,10 +100,22 @@ def connect(scheduler: Scheduler) -> Iterator[Cluster]:
         client = distributed.Client(**where, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise WorkerError(f"No Dask scheduler answers at {name}. Check the address. ({error})") from error
-    with client:
+    with _without_tracebacks(), client:
         n = len(client.nthreads())
         log.info(f"Connected to {name}, which has {n or 'no'} worker{'s' * (n != 1)}{' yet' * (not n)}.")
         yield Cluster(client)
+
+
+@contextmanager
+def _without_tracebacks() -> Iterator[None]:
+    """Dask's client logs pages of them when it loses its scheduler, which `_explained` says in a line."""
+    logger = logging.getLogger("distributed.client")
+    level = logger.level
+    logger.setLevel(logging.CRITICAL)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)
 
 
 @cache
