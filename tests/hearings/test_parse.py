@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import polscale
+from polscale.hearings import sources
 
 TURNS = ("Ms. Thorn. Begin. Now.", "Mr. Reed. Which am I?", "Mr. Nobody. Hello.")
 MODS = """<mods xmlns="http://www.loc.gov/mods/v3"><extension><accessId>CHRG-115hhrg12345v2</accessId>
@@ -88,30 +89,28 @@ def test_the_narrowest_correction_wins(gpo):
         gpo.parse("", corrections=pd.DataFrame({"speaker_label": ["Mr. Reed"], "bioguide_id": ["X000009"]}))
 
 
-def test_a_users_own_turns(gpo):
-    speakers = [
-        "Mr. Reed of Iowa",
-        "STONE, Eli",
-        "Mr. Reed",
-        "Secretary Marsh",
-        "A000001",
-        "Mr. Lark",
-        "Mr. Lark",
-    ]
-    table = pd.DataFrame({"Who": speakers, "date": ["2017-03-01"] * 6 + ["2021-03-01"], "note": range(7)})
-    table["Text"] = ["One. Two.", *["Yes."] * 4, " ", "Late."]
-    result = polscale.hearings_parse(table, speaker="Who", members=gpo.members, out=gpo.folder / "out")
-    assert result.turns["bioguide_id"].fillna("-").tolist() == [
-        "C000001",
-        "E000001",
-        "-",
-        "-",
-        "A000001",
-        "-",
-    ]
-    assert result.turns["note"].tolist() == [0, 1, 2, 3, 4, 6]
-    assert (len(result.sentences), result.run["dropped"]) == (7, {"rows with no text": 1})
-    assert "7 sentences" in result.summary()
+def test_limits_are_met_without_unpacking(gpo, monkeypatch):
+    text = gpo.text(*TURNS)
+    with zipfile.ZipFile(gpo.folder / "all.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("a.txt", text)
+        archive.writestr("b.txt", text * 2)
+        archive.writestr("c.txt.gz", gzip.compress(text.encode() * 2))
+    monkeypatch.setattr(sources, "MAX_BYTES", len(text))
+    problems = polscale.hearings_parse(gpo.folder / "all.zip").sources["problem"].fillna("")
+    assert problems.str.contains("larger than").tolist() == [False, True, True]
+    for limit, words in (("MAX_FILES", "over 2 files"), ("MAX_ZIP_BYTES", "unpacks to over")):
+        monkeypatch.setattr(sources, limit, 2)
+        with pytest.raises(polscale.InputError, match=words):
+            polscale.hearings_parse(gpo.folder / "all.zip")
+
+
+def test_a_majority_that_nothing_shows_is_the_rosters_and_is_counted(gpo):
+    gpo.members.write_text(gpo.members.read_text().replace("2019-01-03", "2029-01-03"))
+    text = gpo.text("Ms. Thorn. One.", "Mr. Stone. Two.", "Mr. Guest. Three.", day="MONDAY, MARCH 1, 2027")
+    result = gpo.parse(text.replace("115 Con", "120 Con").replace("FIFTEENTH", "TWENTIETH"))
+    assert result.turns["minority"].tolist() == [False, True, pd.NA]
+    assert result.run["roster_check"] == {"majority unknown": 3}
+    assert "who held the chamber on the days of 3 turns" in result.summary()
 
 
 @pytest.mark.parametrize(

@@ -1,32 +1,34 @@
 """Hearing transcripts to attributed sentences."""
 
 import hashlib
-import re
-import shutil
-from functools import partial
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from polscale.api.help import with_help
 from polscale.api.result import Result, RunRecord, open_workspace
 from polscale.api.summary import format_dropped, format_table
 from polscale.core.errors import InputError, flag, listing
-from polscale.core.executor import count_jobs, run_tasks
-from polscale.core.progress import progress
+from polscale.core.executor import check_shared, cluster, count_jobs
+from polscale.core.formats import is_table
+from polscale.core.formats.part import split_sheet
+from polscale.core.options import settings_of
+from polscale.core.progress import advancing, progress
 from polscale.core.store import Workspace
+from polscale.core.store.files import writing
 from polscale.core.tables import PathLike, TableSource, as_paths, read_table
-from polscale.hearings.collect import Collection
+from polscale.hearings.batches import parse_sources
+from polscale.hearings.collect import collect
 from polscale.hearings.corrections import read_corrections
+from polscale.hearings.own_speakers import ONLY_A_SURNAME
 from polscale.hearings.own_turns import join_own_turns
-from polscale.hearings.sources import Source, find_sources
-from polscale.hearings.transcript import Options, parse_source
+from polscale.hearings.sources import find_sources
+from polscale.hearings.tables import NO_MAJORITY, Counts
+from polscale.hearings.transcript import Options
 from polscale.members.download import download_members
 from polscale.members.read import member_files, read_legislators
-
-# Starting a worker and giving it the member files takes as long as parsing this many transcripts.
-FILES_PER_WORKER = 100
-_TABLE_FILE = re.compile(r"\.(csv|tsv|tab|parquet|pq|xlsx)(\.\w+)?$", re.I)
 
 
 class Hearings(Result):
@@ -45,6 +47,12 @@ class Hearings(Result):
             self._problems(),
             format_dropped(self.run["dropped"]),
         ]
+        if unsure := self.run.get("roster_check", {}).get(NO_MAJORITY):
+            parts.append(
+                f"The member files do not show who held the chamber on the days of {unsure:,} turns.\n"
+                "Their minority status is the printed roster's, or missing. For newer files, run "
+                "`polscale hearings members --refresh`."
+            )
         if unused := self.run["unused_corrections"]:
             parts.append(
                 f"Corrections that fit no turn, or no member sitting that day: row {listing(unused)}"
@@ -65,7 +73,9 @@ class Hearings(Result):
         title = (
             "Commonest unresolved labels (all are in the unresolved table; settle them with --corrections)"
         )
-        return f"{title}\n{format_table(counts.reset_index())}" if len(counts) else ""
+        hint = "\nIf the table holds no witnesses, pass --all-members. Otherwise give it a role column."
+        hint *= bool((self["unresolved"]["reason"] == ONLY_A_SURNAME).any())
+        return f"{title}\n{format_table(counts.reset_index())}{hint}" if len(counts) else ""
 
     def _problems(self) -> str:
         if "sources" not in self.tables:
@@ -82,6 +92,7 @@ class Hearings(Result):
         return "\n".join(lines)
 
 
+@with_help()
 def hearings_parse(
     source: TableSource,
     *,
@@ -94,15 +105,18 @@ def hearings_parse(
     date: str | None = None,
     text: str | None = None,
     hearing: str | None = None,
+    all_members: bool = False,
     jobs: int | None = None,
+    scheduler: str | None = None,
 ) -> Hearings:
     """Turn GPO hearing transcripts into tables of hearings, attributed turns and sentences.
+
+    An interrupted run resumes where it stopped.
 
     Args:
         source: Transcripts (.htm or .txt, gzipped or not), folders or zips of them; or a table of turns
             with a speaker, a date and a text.
         out: The folder for the result. With one, turns are written as they come and not held in memory.
-        overwrite: Replace an earlier result in that folder.
         members: A folder of congress-legislators files and Voteview's member table, or one such file.
             `polscale hearings members` downloads them. Without it, only the printed rosters are used.
         corrections: A table that says who a speaker_label is, by bioguide_id or role, everywhere or in one
@@ -112,37 +126,44 @@ def hearings_parse(
         date: In a table of turns, the column of dates (default: date).
         text: In a table of turns, the column of texts (default: text).
         hearing: In a table of turns, the column of hearing ids (default: hearing_id, or else the date).
-        jobs: How many cores to use (default: all).
+        all_members: In a table of turns, take every speaker with no role for a member, as in floor debate.
     """
+    record = RunRecord(settings_of(locals()))
+    if corrections is not None and not as_paths(corrections):
+        record.settings["corrections"] = "a data frame"
     columns = {"speaker": speaker, "date": date, "text": text, "hearing": hearing}
-    named = corrections if corrections is None or as_paths(corrections) else "a data frame"
-    record = RunRecord(
-        {"members": members, "corrections": named, "prepared": prepared, **columns, "jobs": jobs}
-    )
-    workers, paths = count_jobs(jobs), as_paths(source)
-    with open_workspace(out, overwrite) as workspace:
+    workers, paths = count_jobs(jobs), _transcript_paths(source)
+    if paths and (
+        given := [name for name, value in (columns | {"all_members": all_members}).items() if value]
+    ):
+        raise InputError(f"{flag(given[0])} is for a table of turns, and the input is transcripts.")
+    with open_workspace(out, overwrite, source, members, corrections) as workspace:
         inputs = member_files(members) if members is not None else {}
-        files = tuple(inputs.items())
-        legislators = read_legislators(files)
-        fixes = {}
+        files = tuple((str(Path(name).absolute()), checksum) for name, checksum in inputs.items())
+        legislators, fixes = read_legislators(files), {}
         if corrections is not None:
             table = read_table(corrections)
             fixes, inputs = read_corrections(table, legislators), inputs | table.checksums
         tables: dict[str, Any]
-        if paths is None or all(_TABLE_FILE.search(path.name) for path in paths):
-            table = read_table(source)
-            tables, dropped, used = join_own_turns(table, columns, legislators, fixes)
-            inputs, more = inputs | table.checksums, {"n_sentences": len(tables["sentences"])}
-        else:
-            if option := next((name for name, header in columns.items() if header), None):
-                raise InputError(f"{flag(option)} names a column, and the input is not a table of turns.")
-            found = _parse_transcripts(paths, Options(files, fixes, prepared), workspace, workers)
-            tables, dropped, used = found.tables(), dict(found.dropped.most_common()), found.corrections_used
-            digest = hashlib.sha256("".join(row.get("sha256") or "" for row in found.files).encode())
+        if paths:
+            with cluster(scheduler):
+                tables, counts = _parse_transcripts(
+                    paths, Options(files, fixes, prepared), workspace, workers
+                )
+            digest = hashlib.sha256("".join(tables["sources"]["sha256"].dropna()).encode())
             inputs = inputs | {listing(paths, 3): digest.hexdigest()}
-            more = {"n_sentences": found.n_sentences, "roster_check": dict(found.roster_check)}  # type: ignore[dict-item]
-        unused = sorted(item.row for items in fixes.values() for item in items if item.row not in used)
-        run = record.finish(inputs=inputs, dropped=dropped, unused_corrections=unused, **more)
+        else:
+            table = read_table(source)
+            tables, counts = join_own_turns(table, columns, all_members, legislators, fixes)
+            inputs = inputs | table.checksums
+        rows = {item.row for items in fixes.values() for item in items}
+        run = record.finish(
+            inputs=inputs,
+            dropped=dict(counts.dropped.most_common()),
+            unused_corrections=sorted(rows.difference(counts.corrections_used)),
+            n_sentences=counts.n_sentences,
+            roster_check=dict(counts.roster_check),
+        )
         return Hearings(tables, run).commit(workspace)
 
 
@@ -159,35 +180,25 @@ def hearings_members(
     return download_members(Path(folder).expanduser() if folder else None, mirror, refresh)
 
 
+def _transcript_paths(source: TableSource) -> list[Path]:
+    """The paths of the transcripts, or none if the input is a table of turns."""
+    paths = as_paths(source) or []
+    tables = [path for path in paths if is_table(split_sheet(path)[0])]
+    if 0 < len(tables) < len(paths):
+        raise InputError(f"{tables[0]} is a table and the other inputs are not. Parse them in separate runs.")
+    return [] if tables else paths
+
+
 def _parse_transcripts(
     paths: list[Path], options: Options, workspace: Workspace | None, workers: int
-) -> Collection:
-    if tables := [path for path in paths if _TABLE_FILE.search(path.name)]:
-        raise InputError(f"{tables[0]} is a table and the other inputs are not. Parse them in separate runs.")
-    entries = list(find_sources(paths))
-    sources = [entry for entry in entries if isinstance(entry, Source)]
-    if not sources:
-        raise InputError(f"There is no .htm, .html or .txt transcript in {listing(paths, 3)}.")
-    folder = workspace.partial / "tables" if workspace else None
-    if folder:
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir()
-    found = Collection(folder)
-    workers = min(workers, len(sources) // FILES_PER_WORKER + 1)
-    with progress("Parsing", len(sources)) as advance:
-        # In rounds, so that workers cannot run far ahead of the one process that writes.
-        for start in range(0, len(sources), 50 * workers):
-            for parsed in run_tasks(
-                partial(parse_source, options=options), sources[start:][: 50 * workers], workers
-            ):
-                found.add(parsed)
-                advance()
-    if all(row["status"] == "failed" for row in found.files):
-        first = found.files[0]
-        raise InputError(
-            f"No file could be parsed as a GPO hearing transcript. {first['file']}: {first['problem']}."
-        )
-    for entry in entries:
-        if isinstance(entry, Path):
-            found.skip(entry)
-    return found
+) -> tuple[dict[str, pd.DataFrame | Path], Counts]:
+    sources, skipped = find_sources(paths)
+    # Each batch checks its own transcripts, so that a change to one costs only that batch.
+    identity = options.member_files, list(options.corrections.items()), options.prepared
+    checkpoints = workspace and workspace.checkpoints("hearings", *identity)
+    # A shell's `*` may name thousands of files, and asking about each would take minutes.
+    samples = {path.parent: path for path in paths}.values()
+    check_shared(*samples, *(Path(name) for name, _ in options.member_files), *filter(None, [checkpoints]))
+    with progress("Parsing", len(sources)) as advance, writing(workspace.out) if workspace else nullcontext():
+        transcripts = advancing(parse_sources(sources, options, checkpoints, workers), advance)
+        return collect(transcripts, skipped, workspace and workspace.scratch())

@@ -1,8 +1,8 @@
 """Gathering parsed files into tables, without holding their turns in memory."""
 
-# ruff: noqa: SIM905 (word lists read better as text)
-
 from collections import Counter
+from collections.abc import Iterable
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +10,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from polscale.core.errors import InputError
 from polscale.core.tables import to_frame
-from polscale.hearings.tables import FILES, HEARINGS, SENTENCES, TURNS
+from polscale.hearings.tables import FILES, HEARINGS, SENTENCES, TURNS, Counts
 from polscale.hearings.transcript import Parsed
 
 ROW_GROUP_BYTES = 8_000_000
@@ -22,12 +23,14 @@ class TableSink:
 
     def __init__(self, schema: pa.Schema, path: Path | None) -> None:
         self._schema, self._path = schema, path
-        self._writer = pq.ParquetWriter(path, schema, compression="zstd") if path else None
+        labels = [name for name in schema.names if name != "text"]
+        options = {"compression": "zstd", "use_dictionary": labels, "write_statistics": labels}
+        self._writer = pq.ParquetWriter(path, schema, **options) if path else None
         self._held, self._bytes = [schema.empty_table()], 0
 
     def add(self, rows: pa.Table) -> None:
         self._held.append(rows)
-        self._bytes += rows.get_total_buffer_size()
+        self._bytes += rows["text"].nbytes
         if self._writer and self._bytes > ROW_GROUP_BYTES:
             self._writer.write_table(pa.concat_tables(self._held))
             self._held, self._bytes = [self._schema.empty_table()], 0
@@ -37,8 +40,15 @@ class TableSink:
         if not (self._writer and self._path):
             return to_frame(rows)
         self._writer.write_table(rows)
-        self._writer.close()
         return self._path
+
+    def close(self) -> None:
+        if self._writer:
+            writer, self._writer = self._writer, None
+            try:
+                writer.close()
+            finally:
+                writer.is_open = False  # Or after a failed write it tries again when collected, noisily.
 
 
 class Tally:
@@ -49,10 +59,9 @@ class Tally:
         self._unresolved: Counter[tuple[Any, ...]] = Counter()
 
     def add(self, turns: pa.Table) -> None:
-        names = (
-            "congress chamber role bioguide_id minority reason hearing_id speaker_label prepared"
-        ).split()
-        rows = Counter(zip(*(turns[name].to_pylist() for name in names), strict=True))
+        names = ("congress", "chamber", "role", "bioguide_id", "minority", "reason", "hearing_id")
+        columns = turns.select([*names, "speaker_label", "prepared"]).columns
+        rows = Counter(zip(*(column.to_pylist() for column in columns), strict=True))
         for (congress, chamber, role, key, minority, reason, hearing, label, prepared), count in rows.items():
             if not prepared:
                 counts = self._coverage.setdefault((congress, chamber), Counter())
@@ -62,7 +71,7 @@ class Tally:
                 self._unresolved[hearing, congress, label, reason] += count
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        counted = ("turns member witness staff unknown identified with_minority").split()
+        counted = ["turns", "member", "witness", "staff", "unknown", "identified", "with_minority"]
         rows = [(*key, *(counts[name] for name in counted)) for key, counts in self._coverage.items()]
         coverage = pd.DataFrame(rows, columns=["congress", "chamber", *counted])
         coverage = coverage.astype(dict.fromkeys(counted, "int64"))
@@ -76,63 +85,66 @@ class Tally:
         return {"coverage": coverage, "unresolved": unresolved.astype(kinds | {"turns": "int64"})}
 
 
-class Collection:
-    """Takes parsed files in order. A second copy of a hearing is counted and left out."""
+def collect(
+    transcripts: Iterable[Parsed], skipped: list[str], folder: Path | None
+) -> tuple[dict[str, pd.DataFrame | Path], Counts]:
+    """The result's tables. Turns and sentences are files in `folder`, if there is one."""
+    catalogue, tally = _Catalogue(), Tally()
+    with (
+        closing(TableSink(TURNS, folder and folder / "turns.parquet")) as turns,
+        closing(TableSink(SENTENCES, folder and folder / "sentences.parquet")) as sentences,
+    ):
+        for parsed in filter(catalogue.admit, transcripts):
+            turns.add(parsed.turns)
+            sentences.add(parsed.sentences)
+            tally.add(parsed.turns)
+        if not catalogue.hearings:
+            file, problem = (catalogue.files[0][name] for name in ("file", "problem"))
+            raise InputError(f"No file could be parsed as a GPO hearing transcript. {file}: {problem}.")
+        for name in skipped:
+            catalogue.skip(name)
+        tables = {
+            "hearings": to_frame(pa.Table.from_pylist(list(catalogue.hearings.values()), HEARINGS)),
+            "turns": turns.finish(),
+            "sentences": sentences.finish(),
+            **tally.tables(),
+            "sources": to_frame(pa.Table.from_pylist(catalogue.files, FILES)),
+        }
+    return tables, catalogue.counts
 
-    def __init__(self, folder: Path | None) -> None:
-        self._turns = TableSink(TURNS, folder and folder / "turns.parquet")
-        self._sentences = TableSink(SENTENCES, folder and folder / "sentences.parquet")
-        self._tally = Tally()
-        self._hearings: dict[str, dict[str, Any]] = {}
-        self._ids: dict[str, str] = {}
+
+class _Catalogue:
+    """The rows of `hearings` and `sources`."""
+
+    def __init__(self) -> None:
+        self.hearings: dict[str, dict[str, Any]] = {}
         self.files: list[dict[str, Any]] = []
-        self.dropped: Counter[str] = Counter()
-        self.roster_check: Counter[str] = Counter()
-        self.corrections_used: set[int] = set()
-        self.n_sentences = 0
+        self.counts = Counts()
+        self._ids: dict[str, str] = {}
 
-    def skip(self, path: Path) -> None:
-        self.files.append(
-            {"file": str(path), "status": "skipped", "problem": "it is not .htm, .html or .txt"}
-        )
-        self.dropped["files of other kinds"] += 1
+    def skip(self, name: str) -> None:
+        self.files.append({"file": name, "status": "skipped", "problem": "it is not .htm, .html or .txt"})
+        self.counts.dropped["files of other kinds"] += 1
 
-    def add(self, parsed: Parsed) -> None:
-        row = {"file": parsed.file, "problem": parsed.problem, "sha256": parsed.sha256}
+    def admit(self, parsed: Parsed) -> bool:
+        """Whether a file holds a hearing not seen before, which then gets an id of its own."""
+        row = {"file": parsed.file, "problem": parsed.problem, "sha256": next(iter(parsed.checksums), None)}
+        self.files.append(row)
         if parsed.hearing is None:
             row["status"] = "failed"
-            self.dropped["files that could not be parsed"] += 1
-        elif parsed.fingerprint in self._ids:
+            self.counts.dropped["files that could not be parsed"] += 1
+            return False
+        if parsed.fingerprint in self._ids:
             row |= {"status": "duplicate", "hearing_id": self._ids[parsed.fingerprint]}
-            self.dropped["files that repeat another"] += 1
-        else:
-            row["hearing_id"] = self._keep(parsed, parsed.hearing)
-            row["status"] = "parsed" if parsed.hearing["n_sittings"] else "no speech"
-        self.files.append(row)
-
-    def _keep(self, parsed: Parsed, hearing: dict[str, Any]) -> str:
-        key, turns, sentences = hearing["hearing_id"], parsed.turns, parsed.sentences
-        if key in self._hearings:  # Errata and further volumes can share a jacket number.
-            key = f"{key}-{parsed.fingerprint[:6]}"
-            turns, sentences = (
+            self.counts.dropped["files that repeat another"] += 1
+            return False
+        if (key := parsed.hearing["hearing_id"]) in self.hearings:
+            key = f"{key}-{parsed.fingerprint[:6]}"  # Errata and further volumes can share a jacket number.
+            parsed.turns, parsed.sentences = (
                 table.set_column(0, "hearing_id", pa.array([key] * len(table), pa.large_string()))
-                for table in (turns, sentences)
+                for table in (parsed.turns, parsed.sentences)
             )
-        self._ids[parsed.fingerprint], self._hearings[key] = key, hearing | {"hearing_id": key}
-        self._turns.add(turns)
-        self._sentences.add(sentences)
-        self._tally.add(turns)
-        self.n_sentences += len(sentences)
-        self.dropped.update(parsed.dropped)
-        self.roster_check.update(parsed.roster_check)
-        self.corrections_used |= parsed.corrections_used
-        return key
-
-    def tables(self) -> dict[str, pd.DataFrame | Path]:
-        return {
-            "hearings": to_frame(pa.Table.from_pylist(list(self._hearings.values()), HEARINGS)),
-            "turns": self._turns.finish(),
-            "sentences": self._sentences.finish(),
-            **self._tally.tables(),
-            "sources": to_frame(pa.Table.from_pylist(self.files, FILES)),
-        }
+        row |= {"status": "parsed" if parsed.hearing["n_sittings"] else "no speech", "hearing_id": key}
+        self._ids[parsed.fingerprint], self.hearings[key] = key, parsed.hearing | {"hearing_id": key}
+        self.counts.add(parsed.counts)
+        return True

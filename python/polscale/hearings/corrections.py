@@ -1,7 +1,8 @@
 """A user's own answers to who a label is."""
 
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -72,7 +73,25 @@ def read_corrections(table: Table, legislators: Legislators) -> Corrections:
     return corrections
 
 
-def correction_for(
+def apply_corrections(
+    corrections: Corrections,
+    turns: Mapping[str, Sequence[Any]],
+    verdicts: list[Verdict],
+    legislators: Legislators,
+    listed: Callable[[int], list[Person]] = lambda _: [],
+) -> list[int]:
+    """Overrule `verdicts`, and give the rows that did. `listed` gives the members at a turn's sitting."""
+    used = set()
+    places = zip(*(turns[name] for name in ("speaker_label", "hearing_id", "congress", "turn")), strict=True)
+    for index, place in enumerate(places if corrections else ()):
+        item = _correction_for(corrections, *place)
+        if item and (verdict := _corrected(item, legislators, turns["date"][index], listed(index))):
+            verdicts[index] = verdict
+            used.add(item.row)
+    return sorted(used)
+
+
+def _correction_for(
     corrections: Corrections, label: str, hearing_id: str, congress: int | None, turn: int
 ) -> Correction | None:
     for item in corrections.get(name_words(label), ()):
@@ -85,7 +104,7 @@ def correction_for(
     return None
 
 
-def corrected(
+def _corrected(
     item: Correction, legislators: Legislators, day: date | None, listed: list[Person]
 ) -> Verdict | None:
     """The verdict that a correction gives, or None if its member was not in Congress that day."""
@@ -93,8 +112,7 @@ def corrected(
         return Verdict("unknown", None, "set to unknown by a correction")
     if item.bioguide_id is None:
         return Verdict(item.role, Person(item.speaker or "", (), item.role, "correction"))
-    known = legislators.by_id[item.bioguide_id]
-    seat = day and (legislators.seat(known, day) or legislators.undated_seat(known, day))
+    seat = day and legislators.seat_by_id(item.bioguide_id, day)
     if not seat:
         return None
     person = seated(seat, "correction")

@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-from collections import Counter
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -12,7 +11,7 @@ import pyarrow as pa
 from polscale.core.errors import InputError
 from polscale.hearings.attribute import Verdict, attribute
 from polscale.hearings.cast import Cast
-from polscale.hearings.corrections import Corrections, corrected, correction_for
+from polscale.hearings.corrections import Corrections, apply_corrections
 from polscale.hearings.cover import Cover, describes, read_cover
 from polscale.hearings.mods import Mods, read_mods
 from polscale.hearings.prepared import prepared_statements
@@ -25,13 +24,15 @@ from polscale.hearings.roster import (
     staff_in,
 )
 from polscale.hearings.sources import Source, plain_text, read_source
-from polscale.hearings.tables import sentence_table, turn_table
+from polscale.hearings.tables import SENTENCES, TURNS, Counts, check_sides, sentence_table, turn_table
 from polscale.hearings.turns import Proceedings, Turn, read_proceedings
 from polscale.members.legislators import Legislators
 from polscale.members.read import read_legislators
 
 
 class Options(NamedTuple):
+    """`member_files` are absolute paths with their checksums."""
+
     member_files: tuple[tuple[str, str], ...]
     corrections: Corrections
     prepared: bool
@@ -39,64 +40,51 @@ class Options(NamedTuple):
 
 @dataclass
 class Parsed:
-    """What became of one file. `fingerprint` is the same for two copies of a hearing, however saved."""
+    """What became of one file. `hearing` is its row in that table, or None if it could not be parsed.
+
+    `checksums` are the transcript's and its MODS record's. `fingerprint` is the same for two copies of a
+    hearing, however saved.
+    """
 
     file: str
-    sha256: str | None = None
+    checksums: list[str] = field(default_factory=list)
     problem: str | None = None
     fingerprint: str = ""
     hearing: dict[str, Any] | None = None
-    turns: pa.Table = None
-    sentences: pa.Table = None
-    dropped: Counter[str] = field(default_factory=Counter)
-    roster_check: Counter[str] = field(default_factory=Counter)
-    corrections_used: set[int] = field(default_factory=set)
+    turns: pa.Table = field(default_factory=TURNS.empty_table)
+    sentences: pa.Table = field(default_factory=SENTENCES.empty_table)
+    counts: Counts = field(default_factory=Counts)
 
 
 def parse_source(source: Source, options: Options) -> Parsed:
-    """Parse one file. Whatever goes wrong is that file's problem, and never the run's."""
-    legislators = read_legislators(options.member_files)
-    parsed = Parsed(str(source))
+    """Parse one file. Whatever is wrong with it is that file's problem, and never the run's."""
+    legislators, checksums = read_legislators(options.member_files), []
     try:
-        data, record = read_source(source)
-        parsed.sha256 = hashlib.sha256(data).hexdigest()
-        _parse(parsed, plain_text(data), record, legislators, options)
+        contents = read_source(source)
+        checksums = contents.checksums()
+        parsed = _parse(source.name, plain_text(contents.transcript), contents.mods, legislators, options)
+    except MemoryError:
+        raise
     except Exception as error:
-        parsed.hearing = None
-        parsed.problem = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+        problem = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+        parsed = Parsed(source.name, problem=problem)
+    parsed.checksums = checksums
     return parsed
 
 
-def _parse(
-    parsed: Parsed, text: str, record: bytes | None, legislators: Legislators, options: Options
-) -> None:
+def _parse(file: str, text: str, record: bytes | None, legislators: Legislators, options: Options) -> Parsed:
     proceedings = read_proceedings(text)
     front = text[: proceedings.sittings[0].start] if proceedings.sittings else text[:30_000]
-    mods = _mods(parsed, record, front)
+    mods, problem = _mods(record, front)
     cover = read_cover(front, [sitting.dateline for sitting in proceedings.sittings], mods)
-    if not (cover.chamber and cover.congress) and not (
-        proceedings.turns and (cover.chamber or cover.congress)
-    ):
+    if bool(cover.chamber) + bool(cover.congress) + bool(proceedings.turns) < 2:
         raise InputError("it is empty" if not text.strip() else "it has no cover or dateline of a hearing")
-    parsed.fingerprint = _fingerprint(proceedings.turns, cover, text)
-    hearing_id = mods.hearing_id or _hearing_id(parsed, cover)
+    fingerprint = _fingerprint(proceedings.turns, cover, text)
     turns = proceedings.turns
     if options.prepared:
         turns = sorted(turns + prepared_statements(proceedings), key=lambda turn: turn.start)
-    casts = _casts(text, proceedings, turns, cover, mods, legislators)
-    verdicts = _verdicts(turns, casts)
-    for index, turn in enumerate(turns if options.corrections else ()):
-        cast = casts[turn.sitting]
-        item = correction_for(options.corrections, turn.label, hearing_id, cover.congress, index + 1)
-        if item and (verdict := corrected(item, legislators, cast.day, cast.members.all)):
-            verdicts[index] = verdict
-            parsed.corrections_used.add(item.row)
-    for verdict, count in Counter(verdicts).items():
-        if (person := verdict.person) and person.seat and person.roster_minority is not None:
-            parsed.roster_check[
-                "agree" if person.roster_minority == person.seat.minority else "disagree"
-            ] += count
 
+    hearing_id = mods.hearing_id or _hearing_id(file, cover, fingerprint)
     shared = {"hearing_id": hearing_id, "congress": cover.congress, "chamber": cover.chamber}
     shared["committee"] = next(iter(cover.committees), None)
     columns: dict[str, Any] = {name: [value] * len(turns) for name, value in shared.items()}
@@ -108,30 +96,39 @@ def _parse(
         "prepared": [turn.prepared for turn in turns],
         "line": _line_numbers(text, turns),
     }
-    parsed.turns = turn_table(columns, verdicts, bool(legislators))
-    parsed.sentences = sentence_table(parsed.turns, [turn.paragraphs for turn in turns])
-    parsed.dropped = proceedings.dropped
-    parsed.hearing = shared | {
+    casts = _casts(text, proceedings, turns, cover, mods, legislators)
+    verdicts = _verdicts(turns, casts)
+    used = apply_corrections(
+        options.corrections,
+        columns,
+        verdicts,
+        legislators,
+        lambda index: casts[turns[index].sitting].members.all,
+    )
+    rows = turn_table(columns, verdicts, bool(legislators))
+    sentences = sentence_table(rows, [turn.paragraphs for turn in turns])
+    hearing = shared | {
         "date": cover.dates[0],
         "title": cover.title,
         "subcommittee": cover.subcommittee,
         "joint_with": " ".join(cover.committees[1:]) or None,
         "n_sittings": len({turn.sitting for turn in proceedings.turns}),
         "n_turns": len(turns),
-        "file": parsed.file,
+        "file": file,
     }
+    counts = Counts(proceedings.dropped, check_sides(verdicts), used, len(sentences))
+    return Parsed(file, [], problem, fingerprint, hearing, rows, sentences, counts)
 
 
-def _mods(parsed: Parsed, record: bytes | None, front: str) -> Mods:
+def _mods(record: bytes | None, front: str) -> tuple[Mods, str | None]:
+    """The MODS record, or an empty one and the reason that it was not used."""
     try:
         mods = read_mods(record) if record else Mods()
     except ValueError as error:
-        parsed.problem = f"its MODS file cannot be read and was not used: {error}"
-        return Mods()
+        return Mods(), f"its MODS file cannot be read and was not used: {error}"
     if not describes(mods, front):
-        parsed.problem = "its MODS file describes another hearing and was not used"
-        return Mods()
-    return mods
+        return Mods(), "its MODS file describes another hearing and was not used"
+    return mods, None
 
 
 def _fingerprint(turns: list[Turn], cover: Cover, text: str) -> str:
@@ -141,15 +138,11 @@ def _fingerprint(turns: list[Turn], cover: Cover, text: str) -> str:
     return hashlib.sha256(letters).hexdigest()
 
 
-def _hearing_id(parsed: Parsed, cover: Cover) -> str:
+def _hearing_id(file: str, cover: Cover, fingerprint: str) -> str:
     """Jacket numbers get misprinted, so a GPO id in the name of the file wins if it fits the cover."""
     series = "[hsj]" if cover.chamber in (None, "joint") else str(cover.chamber)[0]
-    named = re.search(rf"CHRG-{cover.congress}{series}hrg\d+(?=[^/\\]*$)", parsed.file)
-    return (
-        named[0]
-        if named
-        else cover.hearing_id or f"{cover.congress}-{cover.chamber}-{parsed.fingerprint[:10]}"
-    )
+    named = re.search(rf"CHRG-{cover.congress}{series}hrg\d+(?=[^/\\]*$)", file)
+    return named[0] if named else cover.hearing_id or f"{cover.congress}-{cover.chamber}-{fingerprint[:10]}"
 
 
 def _casts(
