@@ -3,17 +3,21 @@
 import gzip
 import re
 import zipfile
+import zlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
 import pandas as pd
 import pyarrow as pa
 
+from polscale.core.decoding import TEXT_BYTES
+from polscale.core.device import check_memory
 from polscale.core.errors import InputError
-from polscale.core.tables import Table, checksum
+from polscale.core.tables import CHECKED_BYTES, Table, checksum
 from polscale.core.values import as_dates
 from polscale.corpus.corpus import Corpus
 
@@ -25,7 +29,10 @@ MAP_COLUMNS = ["speech_id", "lastname", "firstname", "chamber", "state", "gender
 
 
 def is_hein(path: Path) -> bool:
-    return path.suffix.lower() == ".zip" or bool(_named_files(path))
+    """A folder of plain texts may also hold a speeches_1.txt, so one of the files must start as theirs do."""
+    if path.suffix.lower() == ".zip":
+        return True
+    return any(b"speech_id|" in next(_lines(file), b"").lower() for _, file in _named_files(path))
 
 
 def read_hein(paths: list[Path], chamber: str) -> Corpus:
@@ -46,7 +53,9 @@ def read_hein(paths: list[Path], chamber: str) -> Corpus:
                         raise InputError(f"{files[key]} and {file} cover the same Congress. Give only one.")
             congresses = sorted({congress for congress, kind in files if kind == "speeches"})
             if not congresses:
-                raise InputError(f"{paths[0]} has no hein-daily file such as speeches_097.txt.")
+                raise InputError(
+                    f"{paths[0]} has no hein-daily file such as speeches_097.txt. Unpack any other zip."
+                )
             frames = [
                 _read_congress(files, number, CHAMBERS[chamber.lower()], dropped) for number in congresses
             ]
@@ -70,20 +79,40 @@ def _named_files(path: File, depth: int = 3) -> list[tuple[tuple[int, str], File
     return [((int(match[2] or match[3]), match[1] or match[4]), path)] if match else []
 
 
+def _lines(file: File) -> Iterator[bytes]:
+    """A zip's size says little of what is in it, so memory is checked on the way."""
+    size = 0
+    try:
+        with file.open("rb") as raw, gzip.open(raw) if file.name.endswith(".gz") else raw as stream:
+            for line in iter(partial(stream.readline, TEXT_BYTES), b""):
+                if len(line) == TEXT_BYTES:
+                    raise InputError(
+                        f"{file} has a line of over {TEXT_BYTES // 10**6} MB, which is the limit."
+                    )
+                if size // CHECKED_BYTES < (size := size + len(line)) // CHECKED_BYTES:
+                    check_memory(2 * size, f"Reading {file}", "Give fewer Congresses, or one --chamber.")
+                yield line
+    except (
+        EOFError,
+        zlib.error,
+        RuntimeError,
+    ) as error:  # Cut short, damaged, or packed in a way that Python lacks.
+        raise InputError(f"{file} cannot be read: {error}") from error
+
+
 def _rows(file: File, columns: list[str], dropped: Counter[str]) -> Iterator[list[str]]:
     """The named cells of each line. Quotes mean nothing here, and the last cell keeps its stray pipes."""
-    with file.open("rb") as raw, gzip.open(raw) if file.name.endswith(".gz") else raw as stream:
-        lines = (line.decode("latin-1").rstrip("\r\n") for line in stream)
-        header = next(lines, "").lower().split("|")
-        if absent := [name for name in columns if name not in header]:
-            raise InputError(f'{file} has no column "{absent[0]}" in its first line.')
-        positions = [header.index(name) for name in columns]
-        for line in filter(None, lines):
-            cells = line.split("|", len(header) - 1)
-            if len(cells) == len(header):
-                yield [cells[position] for position in positions]
-            else:
-                dropped["lines with too few cells"] += 1
+    lines = (line.decode("latin-1").rstrip("\r\n") for line in _lines(file))
+    header = next(lines, "").lower().split("|")
+    if absent := [name for name in columns if name not in header]:
+        raise InputError(f'{file} has no column "{absent[0]}" in its first line.')
+    positions = [header.index(name) for name in columns]
+    for line in filter(None, lines):
+        cells = line.split("|", len(header) - 1)
+        if len(cells) == len(header):
+            yield [cells[position] for position in positions]
+        else:
+            dropped["lines with too few cells"] += 1
 
 
 def _read_congress(

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from polscale.core.decoding import read_text
+from polscale.core.device import check_memory
 from polscale.core.errors import InputError
 from polscale.core.tables import Table, checksum
 from polscale.corpus.corpus import Corpus
@@ -55,9 +56,24 @@ def _read_folder(folder: Path) -> Counts:
     )
     named = authors.str.extract(r"^(?P<speaker>.*?)(?:\s*\((?P<party>[^()]*)\))?$")
     try:
-        indices = np.load(folder / "author_indices.npy").ravel()
+        indices = np.lib.format.open_memmap(folder / "author_indices.npy", mode="r").ravel()
         if not np.isin(indices, np.arange(len(authors))).all():
             raise InputError(f"author_indices.npy points outside the {len(authors)} lines of author_map.txt.")
-        return Counts(sparse.load_npz(folder / "counts.npz"), terms, named.iloc[indices.astype(int)])
-    except (ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
+        matrix = _read_matrix(folder / "counts.npz", (len(indices), len(terms)))
+        return Counts(matrix, terms, named.iloc[indices.astype(int)])
+    except (ValueError, KeyError, MemoryError, EOFError, zipfile.BadZipFile) as error:
         raise InputError(f"{folder} cannot be read: {error}") from error
+
+
+def _read_matrix(path: Path, shape: tuple[int, int]) -> sparse.sparray:
+    """scipy reads the arrays without unpickling. The sizes that the file states are checked first."""
+    with zipfile.ZipFile(path) as archive:
+        size = sum(member.file_size for member in archive.infolist())
+    check_memory(3 * size, f"Reading {path.name}", "Fit fewer periods at once, or use a larger machine.")
+    matrix = sparse.load_npz(path)
+    if matrix.shape != shape:
+        raise InputError(
+            f"{path.name} is {matrix.shape[0]:,} by {matrix.shape[-1]:,}, but author_indices.npy has "
+            f"{shape[0]:,} speeches and vocabulary.txt {shape[1]:,} terms."
+        )
+    return matrix

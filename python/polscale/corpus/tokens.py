@@ -22,6 +22,7 @@ SPELLINGS = str.maketrans({"\N{RIGHT SINGLE QUOTATION MARK}": "'", "\N{SOFT HYPH
 BATCH_BYTES = 8_000_000
 # The memory that cutting a text into words takes, for each of its bytes.
 OVERHEAD = 3
+PIECE = 65_536
 
 
 @dataclass(frozen=True)
@@ -40,14 +41,14 @@ class Tokens:
     def map_words(self, change: Callable[[str], str]) -> "Tokens":
         """Replace each word, as by its lemma."""
         numbers, words = pd.Index([change(word) for word in self.words.tolist()], dtype="str").factorize()
-        return Tokens(numbers.astype(np.int32)[self.ids], self.offsets, words)
+        return Tokens(self._each(numbers.astype(np.int32)), self.offsets, words)
 
     def without_numbers(self) -> "Tokens":
         """Drop what starts with a digit, such as 1997 and 105th."""
         numeric = np.array(
             [word[:1].isnumeric() and not word[:1].isalpha() for word in self.words.tolist()], bool
         )
-        return self._keep((~numeric).take(self.ids))
+        return self._keep(self._each(~numeric))
 
     def without(self, phrases: Iterable[str], key: Callable[[str], str] | None = None) -> "Tokens":
         """Drop these words, and these phrases wherever their words stand together.
@@ -58,24 +59,35 @@ class Tokens:
 
     def _find(self, phrases: Iterable[str], key: Callable[[str], str]) -> np.ndarray:
         numbers = {word: number for number, word in enumerate(self.words.tolist())}
-        single, opens = np.zeros((2, len(self.words)), bool)
+        single, opens, follows = np.zeros((3, len(self.words)), bool)
         longer = defaultdict(list)
         for phrase in phrases:
             parts = [numbers.get(key(word), -1) for word in split_words(phrase, cased=True)]
             if len(parts) == 1 and parts[0] >= 0:
                 single[parts[0]] = True
             elif parts and min(parts) >= 0:
-                opens[parts[0]] = True
+                opens[parts[0]] = follows[parts[1]] = True
                 longer[parts[0]].append(parts)
-        drop = single.take(self.ids)
-        starts = np.flatnonzero(opens.take(self.ids))
-        room = self.offsets[np.searchsorted(self.offsets, starts, side="right")] - starts
+        drop = self._each(single)
+        starts = np.flatnonzero(self._each(opens)[:-1])
+        starts = starts[follows[self.ids[starts + 1]]]
+        firsts = self.ids[starts]
         for first, group in longer.items():
-            here = self.ids[starts] == first
+            here = starts[firsts == first]
+            room = self.offsets[np.searchsorted(self.offsets, here, side="right")] - here
             for parts in group:
-                spans = starts[here & (room >= len(parts)), None] + np.arange(len(parts))
-                drop[spans[(self.ids[spans] == parts).all(axis=1)]] = True
+                found = here[room >= len(parts)]
+                for position, word in enumerate(parts[1:], 1):
+                    found = found[self.ids[found + position] == word]
+                drop[found[:, None] + np.arange(len(parts))] = True
         return drop
+
+    def _each(self, values: np.ndarray) -> np.ndarray:
+        """Each token's value, given each word's. In one piece, numpy would copy all the ids to 64 bits."""
+        taken = np.empty(len(self.ids), values.dtype)
+        for start in range(0, len(taken), PIECE):
+            taken[start : start + PIECE] = values.take(self.ids[start : start + PIECE])
+        return taken
 
     def _keep(self, keep: np.ndarray) -> "Tokens":
         mask = pa.array(keep)

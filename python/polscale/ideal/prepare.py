@@ -13,14 +13,14 @@ from polscale.core.errors import InputError, check_range
 from polscale.core.executor import count_jobs, run_tasks
 from polscale.corpus.corpus import Corpus
 from polscale.corpus.counts import Counts
-from polscale.corpus.ngrams import count_ngrams
+from polscale.corpus.ngrams import Frequent, frequent_ngrams
 from polscale.corpus.wording import Wording
 from polscale.ideal.design import ONLY_PERIOD, Design
 
 # Counting a period's n-grams takes several times the memory of its text, so few are counted at once.
 MAX_PERIODS_AT_ONCE = 4
 
-Counting: TypeAlias = Callable[[np.ndarray], Counts]
+Counting: TypeAlias = Callable[[np.ndarray, int], Frequent]
 
 
 @dataclass(frozen=True)
@@ -62,11 +62,20 @@ class Period:
 
 
 def counter(corpus: Corpus, wording: Wording, jobs: int | None) -> Counting:
-    """A function that gives the counts of any rows of the corpus."""
-    if isinstance(corpus.content, Counts):
-        return Counts(corpus.content.matrix, corpus.content.terms).take
-    words = wording.words(corpus, jobs)
-    return lambda rows: count_ngrams(words.take(rows), wording.ngrams)
+    """A function that counts any rows of the corpus, over the terms that a given number of them use."""
+    if not isinstance(corpus.content, Counts):
+        words = wording.words(corpus, jobs)
+        return lambda rows, least: frequent_ngrams(words.take(rows), wording.ngrams, least)
+    whole = Counts(corpus.content.matrix, corpus.content.terms)
+
+    def count(rows: np.ndarray, least: int) -> Frequent:
+        counts = whole.take(rows)
+        frequency = counts.document_frequency
+        return Frequent(
+            counts.take_terms(frequency >= least), int((frequency > 0).sum()), counts.lengths.sum()
+        )
+
+    return count
 
 
 def logged(counts: Counts) -> Counts:
@@ -126,7 +135,8 @@ def prepare_periods(
     count = counter(corpus, wording, jobs)
 
     def prepare(label: int | str) -> tuple[Period, Counter[str]]:
-        counts, dropped = _filter_terms(count(active[label]), speaker[active[label]], filters, design.noun)
+        frequent = count(active[label], filters.min_speakers)
+        counts, dropped = _filter_terms(frequent, speaker[active[label]], filters, design.noun)
         period = make_period(label, logged(counts) if log_counts else counts, active[label], design, dropped)
         # Where most speakers gave one speech, only its paragraphs can show how their words vary.
         if len(period.rows) and np.median(period.n_units) < 2:
@@ -172,13 +182,11 @@ def make_period(
 
 
 def _filter_terms(
-    counts: Counts, speaker: np.ndarray, filters: Filters, noun: str
+    frequent: Frequent, speaker: np.ndarray, filters: Filters, noun: str
 ) -> tuple[Counts, Counter[str]]:
     """Apply the thresholds on terms, and put those that remain in alphabetical order."""
     dropped: Counter[str] = Counter()
-    frequency, n_tokens = counts.document_frequency, counts.lengths.sum()
-    n_used = np.count_nonzero(frequency)
-    counts = counts.take_terms(frequency >= filters.min_speakers)
+    counts, n_used, n_tokens = frequent
     if filters.min_speakers > 1:
         users = np.bincount(
             counts.pool(speaker, speaker.max(initial=0) + 1).indices, minlength=len(counts.terms)

@@ -111,7 +111,7 @@ def _on_fitted_terms(corpus: Corpus, design: Design, fit: IdealPoints, jobs: int
         wording = Wording(lemmas, stopwords, settings["ngrams"], settings.get("language"))
     count, periods = counter(corpus, wording, jobs), []
     for label, rows in period_rows(design, corpus.dropped).items():
-        counts = count(rows)
+        counts = count(rows, 1).counts
         known = counts.on_terms(pd.Index(_parameters(fit, label)["term"].unique(), dtype="str"))
         corpus.dropped["uses of terms that the fit lacks"] += round(
             counts.lengths.sum() - known.lengths.sum()

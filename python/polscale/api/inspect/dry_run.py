@@ -141,7 +141,7 @@ def _as_ideal(corpus: Corpus, settings: dict[str, Any], problems: list[str]) -> 
     }
     if found["terms"].empty:
         count = counter(replace(corpus, dropped=Counter()), prepared.wording, settings["jobs"])
-        found["unfiltered_terms"] = tables.terms([count(np.arange(len(design.frame)))])
+        found["unfiltered_terms"] = tables.terms([count(np.arange(len(design.frame)), 1).counts])
     return found
 
 

@@ -25,7 +25,8 @@ def read_stopwords(lists: PathLike | Iterable[PathLike]) -> list[str]:
             continue
         path = BUILT_IN.get(name.lower(), Path(name).expanduser())
         if path.is_file():
-            entries.update(entry.strip() for entry in re.split(r"[,;\t\r\n]|#.*", read_text(path)))
+            text = path.read_text("utf-8") if name.lower() in BUILT_IN else read_text(path)
+            entries.update(entry.strip() for entry in re.split(r"[,;\t\r\n]|#.*", text))
         elif name.lower() in PUBLISHED:
             entries.update(PUBLISHED[name.lower()].stopwords())
         else:
