@@ -1,7 +1,6 @@
 """The user's own model, in fixest's syntax."""
 
 import re
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,42 +28,42 @@ class Formula:
 
     @classmethod
     def parse(cls, text: str) -> "Formula":
-        main, *rest = text.split("|")
-        sides = [part.strip() for part in main.split("~")]
-        if len(sides) != 2 or not all(sides) or len(rest) > 1 or not all(map(_is_effects, rest)):
+        main, *rest = _split(text, "|")
+        sides = _split(main, "~")
+        if len(sides) != 2 or not all(sides + rest) or len(rest) > 1 or _split("".join(rest), "~")[1:]:
             raise InputError(f"--formula must be one least-squares model, such as {EXAMPLE}.")
         outcome, terms = sides
-        effects = [re.sub(r"\s*\^\s*", "^", name.strip()) for part in rest for name in part.split("+")]
+        effects = ["^".join(_split(effect, "^")) for part in rest for effect in _split(part, "+")]
         return cls(outcome, terms, () if effects in (["0"], ["1"]) else tuple(dict.fromkeys(effects)))
 
     @property
     def names(self) -> list[str]:
-        """Every word that could be a column."""
-        text = " ".join([self.outcome, self.terms, *self.effects])
-        return list(
-            dict.fromkeys(quoted or plain for quoted, plain in _NAME.findall(text) if quoted or plain)
-        )
+        return names_in(self.outcome, self.terms, *self.effects)
 
     @property
     def is_linear_in_score(self) -> bool:
-        return self.outcome.lower() == "score" and not re.search(
-            r"(?i)\bscore\b", " ".join([self.terms, *self.effects])
-        )
+        others = [name.lower() for name in names_in(self.terms, *self.effects)]
+        return self.outcome.strip("`").lower() == "score" and "score" not in others
 
     def design(self, table: Table, speeches: Speeches, outcome: str) -> tuple[Design, list[str], np.ndarray]:
         """The design with a row for each speech, its terms, and which rows have every value."""
+        from polscale.evidence.regression.terms import model_matrix  # formulaic is slow to load.
+
         frame = speeches.frame
         data = self._variables(table, frame.assign(score=frame[outcome]))
         complete = data.notna().all(axis="columns").to_numpy()
         effects = np.empty((len(data), len(self.effects)), np.int64)
         for position, effect in enumerate(self.effects):
-            names = [name.strip("`") for name in effect.split("^")]
+            names = [name.strip("`") for name in _split(effect, "^")]
             if unknown := [name for name in names if name not in data]:
                 raise InputError(
                     f'--formula: the fixed effect "{unknown[0]}" is not a column of {table.name}.'
                 )
             effects[:, position] = combine(codes_of(data[names]))
-        matrix = self._matrix(data[complete])
+        if not complete.any():
+            raise InputError("No speech has a value for every column in --formula.")
+        whole = data[complete].reset_index(drop=True)
+        matrix = model_matrix(self.outcome, self.terms, whole, intercept=not self.effects)
         values = np.full((len(data), matrix.shape[1]), np.nan)
         values[np.flatnonzero(complete)[matrix.index]] = matrix
         clusters, weights = codes_of(frame[["cluster"]])[:, 0], frame["weight"].to_numpy()
@@ -81,29 +80,20 @@ class Formula:
                 data[name] = columns.variable(table, header).loc[frame.index]
         return pd.DataFrame(data, index=frame.index)
 
-    def _matrix(self, data: pd.DataFrame) -> pd.DataFrame:
-        """The outcome, then the terms."""
-        # Only a user's formula needs pyfixest's parser, which takes seconds to load.
-        from formulaic.transforms import C
-        from pyfixest.estimation.formula.model_matrix import create_model_matrix
-        from pyfixest.estimation.formula.parse import Formula as Parsed
 
-        if data.empty:
-            raise InputError("No speech has a value for every column in --formula.")
-        used = {name: data[name].cat.remove_unused_categories() for name in data.select_dtypes("category")}
-        try:
-            with warnings.catch_warnings(action="ignore"):  # Rows with infinite values are counted instead.
-                first, *others = Parsed.parse(f"{self.outcome} ~ {self.terms}")
-                matrix = create_model_matrix(
-                    first, data.assign(**used), drop_intercept=bool(self.effects), context={"factor": C}
-                )
-        except Exception as error:  # A formula is code, and may raise anything.
-            problem = " ".join(re.sub(r"\x1b\[[\d;]*m", "", str(error)).split())[:300]
-            raise InputError(f"--formula cannot be used: {problem} An example is {EXAMPLE}.") from error
-        if others or not matrix.independent.shape[1]:
-            raise InputError(f"--formula must be one model with at least one term, such as {EXAMPLE}.")
-        return pd.concat([matrix.dependent, matrix.independent], axis="columns").astype(float)
+def names_in(*parts: str) -> list[str]:
+    """Every word of a formula that could be a column."""
+    found = (quoted or plain for quoted, plain in _NAME.findall(" + ".join(parts)))
+    return list(dict.fromkeys(filter(None, found)))
 
 
-def _is_effects(part: str) -> bool:
-    return bool(part.strip()) and "~" not in part
+def _split(text: str, sign: str) -> list[str]:
+    """Cut at each sign that is outside names, strings and brackets."""
+    parts, depth = [""], 0
+    for token in re.findall(r"""`[^`]*`|"[^"]*"|'[^']*'|.""", text, re.DOTALL):
+        depth += (token in ("(", "[", "{")) - (token in (")", "]", "}"))
+        if token == sign and not depth:
+            parts.append("")
+        else:
+            parts[-1] += token
+    return [part.strip() for part in parts]
