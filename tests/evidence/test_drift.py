@@ -92,6 +92,14 @@ def test_speeches_are_paired_by_id_or_must_be_in_one_order():
         polscale.evidence_drift(**{name: table.drop(columns="speech_id") for name, table in shuffled.items()})
 
 
+def test_a_filter_equals_filtering_first():
+    speeches = history(seam=0.02).assign(party=lambda rows: np.where(rows["member"] % 3, "D", "R"))
+    result = polscale.evidence_drift(**scored(speeches), where="party=Democrat")
+    plain = polscale.evidence_drift(**scored(speeches.query("party == 'D'")))
+    pd.testing.assert_frame_equal(result.steps, plain.steps)
+    assert sum(result.run["dropped"].values()) == (speeches["party"] == "R").sum()
+
+
 @pytest.fixture(scope="module")
 def pair(tiny, planted, tmp_path_factory):
     """Two instruments from one label file, in whose modern era the cues mean the opposite."""
@@ -140,11 +148,18 @@ def test_instruments_and_their_scores_give_one_result(pair, hearings, shell, tmp
         np.testing.assert_allclose(means, speeches.groupby("congress")["score"].mean(), atol=1e-5)
 
 
-def test_an_interrupted_run_does_not_score_again(pair, hearings, interrupt, tmp_path):
-    from polscale.evidence.members import Members
+def test_an_interrupted_run_does_not_score_again(pair, hearings, monkeypatch, tmp_path):
+    from polscale.api.evidence import drift
+
+    def score(*arguments, **options):
+        calls.append(options["model"])
+        if len(calls) == 2:
+            raise KeyboardInterrupt
+        return polscale.evidence_score(*arguments, **options)
 
     options = {"corpus": hearings.folder, "out": tmp_path / "out", "jobs": 1, **pair}
-    calls = interrupt(Members, "score", 2)
+    calls = []
+    monkeypatch.setattr(drift, "evidence_score", score)
     with pytest.raises(KeyboardInterrupt):
         polscale.evidence_drift(**options)
     assert not (tmp_path / "out").exists()

@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -261,9 +262,47 @@ def test_a_file_as_people_save_it_gives_the_same_result(speeches, result, tmp_pa
     assert (tmp_path / "out" / "table.tex").read_text() == saved.table("latex") == result.table("latex")
 
 
+def test_a_filter_equals_filtering_first(speeches, tmp_path):
+    speeches.to_csv(tmp_path / "in.csv", index=False)
+    result = polscale.evidence_regress(tmp_path / "in.csv", where=["region!=east", "congress>=107"], **QUICK)
+    plain = polscale.evidence_regress(speeches.query("region != 'east' and congress >= 107"), **QUICK)
+    pd.testing.assert_frame_equal(result.coefficients, plain.coefficients)
+    assert result.models["n_speeches"][0] + sum(result.run["dropped"].values()) == len(speeches)
+
+
+def test_a_member_may_be_called_na(speeches, result):
+    frame = speeches.replace({"speaker": {"Member 1": "NA", "Member 2": "null"}})
+    pd.testing.assert_frame_equal(polscale.evidence_regress(frame, **QUICK).models, result.models)
+
+
 def test_an_id_separates_namesakes(speeches, result):
     frame = speeches.assign(bioguide_id=speeches["speaker"], speaker="Smith")
     pd.testing.assert_frame_equal(polscale.evidence_regress(frame, **QUICK).models, result.models)
+
+
+def test_names_and_cells_in_a_formula_stay_text(speeches, tmp_path):
+    name, level = "a|b ~ c+d^exit()", f"{{open({str(tmp_path / 'ran')!r}, 'w')}}"
+    frame = speeches.rename(columns={"tenure": name}).replace({"region": {"west": level}})
+    own = f"score ~ I(2 * `{name}`) + i(region) | cell"
+    terms = polscale.evidence_regress(frame, formula=own, **QUICK).coefficients.query("model == 'formula'")
+    assert list(terms["term"]) == [f"I(2 * `{name}`)", "region::north", f"region::{level}"]
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "terms",
+    ["i(region)", "i(region, ref='west'):minority", "i(congress, minority, ref=110)", "i(region, party)"],
+)
+def test_i_equals_pyfixests(speeches, terms):
+    import pyfixest
+
+    frame, own = speeches.dropna(), f"score ~ {terms} | member"
+    ours = polscale.evidence_regress(frame, formula=own, **QUICK).coefficients.query("model == 'formula'")
+    ours = ours.set_index("term")["estimate"]
+    with warnings.catch_warnings(action="ignore"):
+        theirs = pyfixest.feols(own.replace("| member", "| speaker"), frame).coef()
+    assert set(theirs.index) <= set(ours.index) and ours.notna().any()
+    np.testing.assert_allclose(ours.dropna(), theirs[ours.dropna().index], rtol=1e-6)
 
 
 def test_a_column_name_stays_text(speeches):
@@ -290,6 +329,8 @@ def test_a_column_name_stays_text(speeches):
         ({}, ["--formula", "score ~ minority | tenure ~ region"], "one least-squares model"),
         ({}, ["--formula", "score ~ minority + age"], "age"),
         ({}, ["--formula", "score ~ minority | age"], '"age" is not a column'),
+        ({}, ["--formula", "score ~ member:cell"], "and may have 2,000"),
+        ({}, ["--where", "party=Whig"], 'is never "Whig"'),
         ({}, ["--label", "coder1"], "--gold, which was not given"),
     ],
 )

@@ -1,6 +1,7 @@
 """`polscale evidence drift`."""
 
 import textwrap
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,18 +9,23 @@ from typing import Any
 
 import pandas as pd
 
-from polscale.api.evidence.inputs import Corpus, as_result, check_apart, open_corpus
+from polscale.api.evidence.inputs import Corpus, as_result, open_corpus
 from polscale.api.evidence.instrument import Instrument, format_metrics
-from polscale.api.evidence.options import with_shared_help, work_folder
+from polscale.api.evidence.options import EVIDENCE_HELP, work_folder
 from polscale.api.evidence.regress_inputs import describe_source, instrument_of, speech_table
 from polscale.api.evidence.score import Scores, evidence_score
+from polscale.api.help import with_help
 from polscale.api.result import Result, RunRecord, open_workspace
 from polscale.api.summary import format_dropped, format_table
+from polscale.core.checkpoints import digest
 from polscale.core.errors import InputError, check_range, listing
+from polscale.core.filters import Where
 from polscale.core.options import settings_of
 from polscale.core.tables import PathLike
-from polscale.evidence.checkpoints import digest
-from polscale.evidence.drift.speeches import USUAL_COLUMNS, pair_speeches
+from polscale.evidence.drift.era import era_test, seen_in_training
+from polscale.evidence.drift.seam import seam_test, verdict
+from polscale.evidence.drift.speeches import Choice, pair_speeches
+from polscale.evidence.drift.wording import era_finding, seam_finding
 from polscale.evidence.hardware import Precision
 from polscale.evidence.regression.columns import members
 
@@ -71,7 +77,7 @@ class _Side:
         return cls(instrument_of(result), result)
 
 
-@with_shared_help
+@with_help(EVIDENCE_HELP)
 def evidence_drift(
     *,
     legacy: Corpus,
@@ -82,11 +88,13 @@ def evidence_drift(
     seam: int = 115,
     congress: str | None = None,
     speaker: str | None = None,
+    where: Sequence[str] | None = None,
     draws: int = 2_000,
     seed: int = 0,
     device: str = "auto",
     precision: Precision = "auto",
     jobs: int | None = None,
+    scheduler: str | None = None,
 ) -> Drift:
     """Check that an instrument measures the same thing in both eras: the era test and the seam test.
 
@@ -99,25 +107,19 @@ def evidence_drift(
         both: The instrument trained on both eras' labels, its scores, or such a table.
         corpus: Parsed hearings, or a table of speeches, to score for the seam test (default: what the other
             instrument scored).
-        {output}
         seam: The first Congress of the modern era.
         congress: The column of Congress numbers (default: congress).
         speaker: The column that identifies a member (default: bioguide_id where there is one, else speaker).
         draws: Draws of the seam test's bootstrap.
-        seed: The seed of the bootstraps.
-        {hardware}
+        where: In the seam test, keep the speeches that pass a test, such as chamber=house. May be repeated.
     """
     named = {"legacy": legacy, "both": both, "corpus": corpus}
     record = RunRecord(settings_of(dict(locals()), **{key: describe_source(named[key]) for key in named}))
     check_range(100, 100_000, draws=draws)
     check_range(0, seed=seed, seam=seam)
     hardware: dict[str, Any] = {"device": device, "precision": precision, "jobs": jobs}
-
-    from polscale.evidence.drift.seam import seam_test, verdict
-    from polscale.evidence.drift.wording import seam_finding
-
-    with open_workspace(out, overwrite) as workspace:
-        check_apart(workspace, *named.values())
+    scoring, chosen = hardware | {"scheduler": scheduler}, Choice(congress, speaker, Where(where))
+    with open_workspace(out, overwrite, legacy, both, corpus) as workspace:
         sides = {name: _Side.open(named[name], f"--{name}") for name in ("legacy", "both")}
         scored = [side.speeches for side in sides.values() if side.speeches is not None]
         if corpus is not None and len(scored) == 2:
@@ -136,9 +138,9 @@ def evidence_drift(
                 if side.speeches is None and side.instrument is not None:
                     with record.timing("scoring"):
                         source = scored[0] if corpus is None else corpus
-                        side.speeches = _score(source, side.instrument, congress, speaker, hardware, work)
+                        side.speeches = _score(source, side.instrument, chosen, scoring, work)
             with record.timing("reading"):
-                speeches = _paired(list(sides.values()), congress, speaker, run)
+                speeches = _paired(list(sides.values()), chosen, run)
             with record.timing("seam"):
                 test = seam_test(speeches, seam, draws, seed)
             run |= {"seam_finding": seam_finding(test, seam), "verdict": verdict(test.seam)}
@@ -155,9 +157,6 @@ def _run_era_test(
     run: dict[str, Any],
 ) -> None:
     """Add the era test to `tables` and `run`, or the reason that it cannot be run."""
-    from polscale.evidence.drift.era import era_test, seen_in_training
-    from polscale.evidence.drift.wording import era_finding
-
     if legacy is None or both is None:
         run["era_finding"] = "Not run: it needs the two instruments, and only their scores were found."
         return
@@ -204,37 +203,33 @@ def _check_pair(legacy: Instrument, both: Instrument, notes: list[str]) -> list[
 
 
 def _score(
-    source: Corpus,
-    instrument: Instrument,
-    congress: str | None,
-    speaker: str | None,
-    hardware: dict[str, Any],
-    work: Path,
+    source: Corpus, instrument: Instrument, chosen: Choice, options: dict[str, Any], work: Path
 ) -> Scores:
     """Members' speeches, scored into a folder that a second try finds."""
     corpus = open_corpus(source, None, "auto", (), ())
-    head = (corpus.speeches or corpus.rows).head
-    head.require(congress or "congress", "congress")  # Before hours of scoring, and not after.
-    members(head, speaker)
+    head = (speeches := corpus.speeches or corpus.rows).head
+    # A mistake is refused before hours of scoring, and not after.
+    head.require(chosen.congress or "congress", "congress")
+    members(head, chosen.speaker)
+    chosen.where.stream(speeches, Counter(), "speeches")
     role = (
         ["member"] if corpus.speeches and corpus.key == ["hearing_id", "turn"] and head.find("role") else []
     )
-    folder = work / digest([instrument.ensemble.digest, *corpus.checksums.values(), hardware["precision"]])
+    recipe = instrument.ensemble.identity, options["device"], options["precision"]
+    folder = work / digest([*recipe, *corpus.checksums.values()])
     if corpus.checksums and (folder / "run.json").exists():
         return Scores.load(folder)
-    return evidence_score(source, model=instrument, role=role, out=folder, overwrite=True, **hardware)
+    return evidence_score(source, model=instrument, role=role, out=folder, overwrite=True, **options)
 
 
-def _paired(
-    sides: list[_Side], congress: str | None, speaker: str | None, run: dict[str, Any]
-) -> pd.DataFrame:
+def _paired(sides: list[_Side], chosen: Choice, run: dict[str, Any]) -> pd.DataFrame:
     results = [side.speeches if isinstance(side.speeches, Result) else None for side in sides]
     key: list[str] = next((result.run["speech_key"] for result in results if result), [])
-    wanted = [*USUAL_COLUMNS, *key, congress, speaker]
+    wanted = [*chosen.headers, *key]
     legacy, both = (
         speech_table(side.speeches, result, wanted) for side, result in zip(sides, results, strict=True)
     )
-    speeches, dropped = pair_speeches(legacy, both, key, congress, speaker)
+    speeches, dropped = pair_speeches(legacy, both, key, chosen)
     for table, result in zip((legacy, both), results, strict=True):
         run["inputs"] |= result.run["inputs"] if result else table.checksums
     run["dropped"] |= dropped

@@ -6,13 +6,15 @@ from dataclasses import fields
 
 import pandas as pd
 
-from polscale.api.evidence.inputs import Corpus, as_result, check_apart
-from polscale.api.evidence.options import keep_files, with_shared_help, work_folder
+from polscale.api.evidence.inputs import Corpus, as_result
+from polscale.api.evidence.options import EVIDENCE_HELP, keep_files, work_folder
 from polscale.api.evidence.regress_inputs import apply_gold, describe_source, speech_table
+from polscale.api.help import with_help
 from polscale.api.result import Result, RunRecord, open_workspace
 from polscale.api.summary import format_dropped, format_table
 from polscale.core.errors import InputError, check_range, listing
 from polscale.core.options import settings_of, several
+from polscale.core.store.files import writing
 from polscale.core.tables import PathLike, Table, TableSource
 from polscale.evidence.regression.formula import Formula
 from polscale.evidence.regression.models import (
@@ -79,7 +81,7 @@ class Regression(Result):
         return "\n".join([*lines, "", format_dropped(self.run["dropped"])])
 
 
-@with_shared_help
+@with_help(EVIDENCE_HELP)
 def evidence_regress(
     source: Corpus,
     *,
@@ -87,6 +89,7 @@ def evidence_regress(
     overwrite: bool = False,
     control: Sequence[str] = (),
     weights: str | None = None,
+    where: Sequence[str] | None = None,
     min_words: int = 0,
     min_sentences: int = 0,
     chairs: bool = True,
@@ -114,7 +117,6 @@ def evidence_regress(
 
     Args:
         source: Scored hearings, or a table of speeches with score, minority, committee, congress and speaker.
-        {output}
         control: A column to control for; repeat for each. One of labels gets a term for each label.
         weights: A column of weights, such as n_sentences (default: every speech counts alike).
         min_words: Leave out speeches of fewer words.
@@ -136,9 +138,10 @@ def evidence_regress(
         speaker: The column that identifies a member (default: bioguide_id where there is one, else speaker).
         party: The column of parties (default: party).
         draws: Draws of the wild bootstrap, where one is needed.
-        seed: The seed of the bootstrap.
     """
-    options = settings_of(dict(locals()), control=several(control), gold=describe_source(gold))
+    options = settings_of(
+        dict(locals()), control=several(control), where=several(where), gold=describe_source(gold)
+    )
     record = RunRecord(options)
     check_range(0, min_words=min_words, min_sentences=min_sentences, seed=seed)
     check_range(99, 99_999, draws=draws)
@@ -148,11 +151,11 @@ def evidence_regress(
         )
     selection = Selection(**{field.name: options[field.name] for field in fields(Selection)})
     own = None if formula is None else Formula.parse(formula)
-    with open_workspace(out, overwrite) as workspace, work_folder(None) as work:
-        check_apart(workspace, source, gold)
-        result, wanted = as_result(source), [*selection.headers, *(own.names if own else [])]
-        if gold is not None:
-            wanted += ["speech_row", *(name for key in SPEECH_KEYS for name in key)]
+    wanted = [*selection.headers, *(own.names if own else [])]
+    if gold is not None:
+        wanted += ["speech_row", *(name for key in SPEECH_KEYS for name in key)]
+    with open_workspace(out, overwrite, source, gold) as workspace, work_folder(workspace) as work:
+        result = as_result(source)
         with record.timing("reading"):
             table = speech_table(source, result, wanted, text=bool(min_words))
             speeches = select_speeches(table, selection)
@@ -177,7 +180,8 @@ def evidence_regress(
         regression = Regression(tables, run)
         for style, suffix in SUFFIXES.items():
             path = regression.files[f"table.{suffix}"] = work / f"table.{suffix}"
-            path.write_text(regression.table(style), encoding="utf-8")
+            with writing(path):
+                path.write_text(regression.table(style), encoding="utf-8")
         return keep_files(regression, workspace)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from polscale.core.device import check_memory
 from polscale.evidence.metrics import FEWEST_CLUSTERS
 
 SERIES = ("legacy", "both", "difference")
@@ -27,6 +28,11 @@ def seam_test(speeches: pd.DataFrame, seam: int, draws: int, seed: int) -> SeamT
     members = pd.factorize(speeches["member"])[0]
     periods, congresses = pd.factorize(speeches["congress"].to_numpy(), sort=True)
     shape = (members.max() + 1, len(congresses))
+    check_memory(
+        shape[0] * (80 * shape[1] + 32 * DRAWS_PER_BLOCK) + 200 * draws * shape[1],
+        f"The seam test of {shape[0]:,} legislators in {shape[1]:,} Congresses",
+        "Check --speaker and --congress.",
+    )
     places = members * shape[1] + periods
     counts, legacy, both = (
         np.bincount(places, values, shape[0] * shape[1]).reshape(shape).astype(float)

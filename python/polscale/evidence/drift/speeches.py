@@ -1,22 +1,33 @@
 """The same speeches under two instruments."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import pandas as pd
 
 from polscale.core.errors import InputError
+from polscale.core.filters import Where
 from polscale.core.tables import Table
 from polscale.evidence.regression import columns
 from polscale.evidence.source import SPEECH_KEYS
 
-USUAL_COLUMNS = (
-    *("score", "congress", "speaker", "bioguide_id", "role", "prepared"),
-    *(name for key in SPEECH_KEYS for name in key),
-)
+
+class Choice(NamedTuple):
+    """The options that choose columns and rows."""
+
+    congress: str | None
+    speaker: str | None
+    where: Where
+
+    @property
+    def headers(self) -> list[str | None]:
+        usual = ("score", "congress", "speaker", "bioguide_id", "role", "prepared")
+        keys = (name for key in SPEECH_KEYS for name in key)
+        return [*usual, *keys, self.congress, self.speaker, *columns.tested_by(self.where)]
 
 
 def pair_speeches(
-    legacy: Table, both: Table, known_key: Sequence[str], congress: str | None, speaker: str | None
+    legacy: Table, both: Table, known_key: Sequence[str], chosen: Choice
 ) -> tuple[pd.DataFrame, dict[str, int]]:
     """Members' speeches with member, congress and the scores legacy and both, and what was dropped.
 
@@ -26,8 +37,8 @@ def pair_speeches(
     key = next(
         (key for key in keys if key and all(legacy.find(name) and both.find(name) for name in key)), ()
     )
-    first, _ = _read(legacy, key, congress, speaker)
-    second, dropped = _read(both, key, congress, speaker)
+    first, _ = _read(legacy, key, chosen)
+    second, dropped = _read(both, key, chosen)
     ids = [f"id{number}" for number in range(len(key) or 1)]
     pairs = second.merge(first, on=ids, suffixes=("", "_legacy"))
     same = (pairs["congress"] == pairs["congress_legacy"]) & (
@@ -45,16 +56,14 @@ def pair_speeches(
     return pairs[["member", "congress", "legacy", "both"]], dropped
 
 
-def _read(
-    table: Table, key: Sequence[str], congress: str | None, speaker: str | None
-) -> tuple[pd.DataFrame, dict[str, int]]:
+def _read(table: Table, key: Sequence[str], chosen: Choice) -> tuple[pd.DataFrame, dict[str, int]]:
     ids = [table.labels(table.require(name)) for name in key] or [table.frame.index]
     names = [f"id{number}" for number in range(len(ids))]
     frame = pd.DataFrame(
         {
             "score": columns.numbers(table, table.require("score")),
-            "member": columns.members(table, speaker),
-            "congress": columns.congresses(table, table.require(congress or "congress", "congress")),
+            "member": columns.members(table, chosen.speaker),
+            "congress": columns.congresses(table, table.require(chosen.congress or "congress", "congress")),
             **dict(zip(names, ids, strict=True)),
         }
     )
@@ -62,7 +71,7 @@ def _read(
     needed = {"score": "score", "member": "speaker", "congress": "Congress"}
     reasons |= {f"speeches with no {words}": frame[name].isna() for name, words in needed.items()}
     reasons["speeches with no id"] = frame[names].isna().any(axis="columns")
-    keep, dropped = columns.apply_reasons(table, reasons)
+    keep, dropped = columns.apply_reasons(table, chosen.where, reasons)
     frame = frame[keep]
     if (twice := frame.duplicated(names)).any():
         raise InputError(

@@ -1,6 +1,8 @@
 """The columns of a table of speeches, as people write them. Each distinct cell is read once."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,6 +10,7 @@ import pandas as pd
 from polscale.core.batches import Batches
 from polscale.core.congress import party_label
 from polscale.core.errors import InputError, listing
+from polscale.core.filters import Where
 from polscale.core.tables import Table, TableSource, as_paths, column_key, read_table
 from polscale.core.values import as_labels, as_numbers, one_spelling, without_missing
 from polscale.evidence.labels import NO, YES
@@ -33,7 +36,12 @@ def read_columns(source: TableSource, wanted: Iterable[str | None], text: bool =
     # The other headers stay, for the message that lists them when one is not found.
     blank = pd.Categorical.from_codes(np.full(len(frame), -1, np.int8), pd.Index([]))
     frame = pd.DataFrame({header: frame.get(header, blank) for header in headers}, copy=False)
-    return Table(frame, rows.head.name, rows.head.checksums)
+    return replace(rows.head, frame=frame)
+
+
+def tested_by(where: Where) -> list[str]:
+    """The columns that some filters need. They take a year from the date if it has no column."""
+    return [*(test.column for test in where.conditions), *["date"] * bool(where)]
 
 
 def by_distinct(column: pd.Series, read: Callable[[pd.Series], pd.Series]) -> tuple[np.ndarray, pd.Series]:
@@ -43,12 +51,15 @@ def by_distinct(column: pd.Series, read: Callable[[pd.Series], pd.Series]) -> tu
 
 
 def categories(
-    table: Table, header: str | None, tidy: Callable[[pd.Series], pd.Series] = one_spelling
+    table: Table,
+    header: str | None,
+    tidy: Callable[[pd.Series], pd.Series] = one_spelling,
+    names: bool = False,
 ) -> pd.Series:
-    """Labels with one spelling each. An absent column is all missing."""
+    """Labels with one spelling each. An absent column is all missing. Among `names`, NA and Null are two."""
     if header is None:
         return pd.Series(pd.Categorical.from_codes(np.full(len(table.frame), -1), pd.Index([], dtype="str")))
-    codes, labels = by_distinct(table.frame[header], lambda cells: tidy(_plain(cells)))
+    codes, labels = by_distinct(table.frame[header], lambda cells: tidy(_plain(cells, names)))
     return pd.Series(pd.Categorical(labels).take(codes))
 
 
@@ -93,7 +104,8 @@ def parties(table: Table, header: str | None) -> pd.Series:
 def members(table: Table, chosen: str | None) -> pd.Series:
     """Who spoke. Unless the user names a column, an id comes before a name, which two people may share."""
     if chosen or not (header := table.find("bioguide_id")):
-        return categories(table, table.require(chosen or "speaker", "speaker"))
+        header = table.require(chosen or "speaker", "speaker")
+        return categories(table, header, names=header != table.find("bioguide_id"))
     ids, names = categories(table, header), categories(table, table.find("speaker"))
     if not (ids.isna() & names.notna()).any():
         return ids
@@ -126,21 +138,25 @@ def not_member_speech(table: Table, prepared: bool = False) -> dict[str, pd.Seri
     return reasons
 
 
-def apply_reasons(table: Table, reasons: dict[str, pd.Series]) -> tuple[np.ndarray, dict[str, int]]:
-    """The rows to keep, and a count of the others under the first reason that each meets."""
-    keep, dropped = np.ones(len(table.frame), bool), {}
+def apply_reasons(
+    table: Table, where: Where, reasons: dict[str, pd.Series]
+) -> tuple[np.ndarray, dict[str, int]]:
+    """The rows to keep, and a count of the others under the first filter or reason that each meets."""
+    dropped = Counter(table.dropped)
+    keep = where.mask(table, dropped, "speeches")
     for reason, rows in reasons.items():
         dropped[reason] = int((keep & rows.to_numpy()).sum())
         keep &= ~rows.to_numpy()
     if not keep.any():
         counts = listing(f"{count:,} {reason}" for reason, count in dropped.items() if count)
         raise InputError(f"{table.name} has no speech to use: it holds {counts or 'no rows'}.")
-    return keep, dropped
+    return keep, dict(dropped)
 
 
-def _plain(cells: pd.Series) -> pd.Series:
+def _plain(cells: pd.Series, names: bool = False) -> pd.Series:
     """Labels without a final full stop or full-width letters, either of which would make a new level."""
-    return without_missing(as_labels(cells).str.normalize("NFKC").str.removesuffix("."))
+    labels = as_labels(cells).str.normalize("NFKC").str.removesuffix(".")
+    return labels.where(without_missing(labels).notna() | (names & labels.str.isalpha()))
 
 
 def _parsed(table: Table, header: str, read: Callable[[pd.Series], pd.Series], wanted: str) -> pd.Series:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from polscale.core.errors import InputError
+from polscale.core.filters import Where
 from polscale.core.tables import Table
 from polscale.evidence.regression import columns
 from polscale.evidence.regression.least_squares import combine, first_rows
@@ -36,6 +37,7 @@ class Selection:
     cluster: str | None = None
     weights: str | None = None
     control: Sequence[str] = ()
+    where: Sequence[str] = ()
     min_words: int = 0
     min_sentences: int = 0
     chairs: bool = True
@@ -47,6 +49,7 @@ class Selection:
         return [
             *USUAL_COLUMNS,
             *self.control,
+            *columns.tested_by(Where(self.where)),
             *(name for name in vars(self).values() if isinstance(name, str)),
         ]
 
@@ -93,7 +96,7 @@ def select_speeches(table: Table, chosen: Selection) -> Speeches:
     reasons["speeches with no value of --cluster"] = frame["cluster"].isna()
     reasons["speeches with no weight, or a weight of zero"] = ~(frame["weight"] > 0)
     reasons |= {f'speeches with no value of the control "{name}"': controls[name].isna() for name in controls}
-    keep, dropped = columns.apply_reasons(table, reasons)
+    keep, dropped = columns.apply_reasons(table, Where(chosen.where, party=chosen.party), reasons)
 
     frame = frame[keep].astype({"congress": int})
     if frame["minority"].nunique() < 2:
@@ -167,10 +170,10 @@ def _filters(table: Table, chosen: Selection) -> dict[str, pd.Series]:
         if not table.find("n_words") and (text := table.find("text")):
             words = table.frame[text].astype("str").str.count(r"\S+")
         else:
-            words = columns.numbers(table, table.require("n_words"))
+            words = table.counts(table.require("n_words"))
         reasons[f"speeches of under {chosen.min_words:,} words"] = ~(words >= chosen.min_words)
     if chosen.min_sentences:
-        sentences = columns.numbers(table, table.require("n_sentences"))
+        sentences = table.counts(table.require("n_sentences"))
         reasons[f"speeches of under {chosen.min_sentences:,} sentences"] = ~(
             sentences >= chosen.min_sentences
         )
