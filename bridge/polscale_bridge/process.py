@@ -7,26 +7,31 @@ process. A separate process can be ended at once, and its crash becomes an error
 import atexit
 import os
 import pickle
+import shutil
 import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 
 from polscale_bridge import session
 from polscale_bridge.errors import RError
 
+SERVE = "import sys, polscale_bridge.process as process; process.serve(int(sys.argv[1]), sys.argv[2])"
+
 
 class RProcess:
     def __init__(self, environment: Mapping[str, str]) -> None:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        self._temporary = tempfile.mkdtemp(prefix="polscale-r-")  # An R that is killed leaves its own behind.
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", "from polscale_bridge.process import serve; serve()"],
+            [sys.executable, "-P", "-c", SERVE, str(os.getpid()), self._temporary],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
-            env=environment,
+            env={**environment, "TMPDIR": self._temporary},
             start_new_session=True,  # Ctrl-C at a prompt is not meant for an idle R.
         )
 
@@ -50,14 +55,10 @@ class RProcess:
             self.close()
             raise
 
-    def close(self, patience: float = 0) -> None:
-        """End R, after `patience` seconds in which to remove its temporary folder and leave by itself."""
-        with suppress(OSError, subprocess.TimeoutExpired), self._log, self._process:
-            try:
-                if patience and self.is_alive:
-                    self._process.communicate(timeout=patience)
-            finally:
-                self._process.kill()
+    def close(self) -> None:
+        with suppress(OSError), self._log, self._process:
+            self._process.kill()
+        shutil.rmtree(self._temporary, ignore_errors=True)
 
 
 # Kept by process id, so that a forked copy of this process never talks to its parent's R.
@@ -69,6 +70,7 @@ def run(request: session.Request, environment: Mapping[str, str]) -> session.Rep
     with _lock:
         process = _running.get(os.getpid())
         if process is None or not process.is_alive:
+            stop()
             process = _running[os.getpid()] = RProcess(environment)
         return process.run(request)
 
@@ -77,14 +79,29 @@ def run(request: session.Request, environment: Mapping[str, str]) -> session.Rep
 def stop() -> None:
     """End this process's R, if it has one."""
     if process := _running.pop(os.getpid(), None):
-        process.close(patience=2)
+        process.close()
 
 
-def serve() -> None:
+def serve(caller: int, temporary: str) -> None:
     """Answer requests until the caller goes away. Whatever R prints goes to the log."""
+    if os.name == "posix":
+        threading.Thread(target=_end_with, args=[caller, temporary], daemon=True).start()
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     while requests.peek(1):
         pickle.dump(session.run(pickle.load(requests)), replies)
         replies.flush()
+    _leave(temporary)
+
+
+def _end_with(caller: int, temporary: str) -> None:
+    """A caller that is killed cannot end R, which may have hours of its request still to do."""
+    while os.getppid() == caller:
+        time.sleep(0.2)
+    _leave(temporary)
+
+
+def _leave(temporary: str) -> None:
+    shutil.rmtree(temporary, ignore_errors=True)
+    os._exit(0)
