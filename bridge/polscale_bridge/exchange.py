@@ -42,12 +42,24 @@ def call(worker: str, /, **arguments: Any) -> dict[str, pa.Table]:
 
 
 def to_stream(table: pa.Table) -> bytes:
-    # R's arrow cannot read string views, and has no use for pandas' notes on the table.
-    fields = [
-        field.with_type(pa.large_string()) if field.type == pa.string_view() else field
-        for field in table.schema
-    ]
-    schema, sink = pa.schema(fields), pa.BufferOutputStream()
+    """A table without its metadata, at any depth: R's arrow would unserialize that as R objects."""
+    schema, sink = pa.schema(map(_plain_field, table.schema)), pa.BufferOutputStream()
     with pa.ipc.new_stream(sink, schema) as writer:
         writer.write_table(table.cast(schema))
     return sink.getvalue().to_pybytes()
+
+
+def _plain_field(field: pa.Field) -> pa.Field:
+    return pa.field(field.name, _plain_type(field.type), field.nullable)
+
+
+def _plain_type(kind: pa.DataType) -> pa.DataType:
+    if isinstance(kind, pa.BaseExtensionType):
+        return _plain_type(kind.storage_type)
+    if pa.types.is_struct(kind):
+        return pa.struct(map(_plain_field, kind))
+    if pa.types.is_map(kind):
+        return pa.map_(_plain_field(kind.key_field), _plain_field(kind.item_field))
+    if hasattr(kind, "value_field"):
+        return pa.large_list(_plain_field(kind.value_field))
+    return pa.large_string() if kind == pa.string_view() else kind  # R's arrow cannot read string views.
