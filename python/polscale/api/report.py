@@ -24,7 +24,9 @@ def write_report(source: Results, *, file: PathLike | None = None) -> Path:
 
     results, first = open_results(source), _items(source)[0]
     if file is None:
-        file = first.report_path() if isinstance(first, Result) else Path(first) / REPORT
+        # Not resolved: a link of that name, in a folder from somebody else, could lead anywhere.
+        folder = None if isinstance(first, Result) else Path(first).expanduser().resolve()
+        return write_page(results, folder / REPORT if folder else results[0].report_path())
     return write_page(results, Path(file).expanduser().resolve())
 
 

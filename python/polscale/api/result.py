@@ -36,6 +36,7 @@ RECORDED_PACKAGES = (
     "scipy",
     "torch",
     "numba",
+    "simplemma",
     "transformers",
     "pyfixest",
     "rpy2",

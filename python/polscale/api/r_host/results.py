@@ -6,14 +6,13 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 import polscale
 from polscale.api.r_host import columns
 from polscale.api.result import Result
 from polscale.core.errors import InputError
 from polscale.core.progress import log
-from polscale.core.store import to_json
+from polscale.core.store import Record, read_stored, to_json
 from polscale.core.tables import to_arrow, to_frame
 
 # Up to this size a result's files travel inside the R object. The full ensemble is some 15 GB.
@@ -39,7 +38,7 @@ def to_r(result: Result, originals: columns.Originals, homes: Homes) -> dict[str
     tables, schemas = {}, {}
     for name in result.tables:
         stored = result.stored(name)
-        table = pq.read_table(stored) if isinstance(stored, Path) else to_arrow(stored)
+        table = read_stored(stored) if isinstance(stored, Path) else to_arrow(stored)
         tables[name] = columns.to_r(table, originals)
         schemas[name] = bytearray(table.schema.remove_metadata().serialize())
     record = to_json(result.run)
@@ -59,7 +58,7 @@ def to_r(result: Result, originals: columns.Originals, homes: Homes) -> dict[str
 
 def from_r(parts: dict[str, Any]) -> Result:
     """`parts` are the state that `to_r` gave, the tables, and whether the result's other files are needed."""
-    run, tables = json.loads(parts["record"]), {}
+    run, tables = json.loads(parts["record"], object_hook=Record), {}
     for name, stream in parts["tables"].items():
         schema = pa.ipc.read_schema(pa.py_buffer(parts["schemas"][name]))
         tables[name] = to_frame(columns.as_stored(columns.from_r(stream, name), schema))

@@ -2,7 +2,7 @@
 
 from polscale.core.store.files import whole_file, write_table
 from polscale.core.store.record import REPORT, MissingEntryError, Record, to_json
-from polscale.core.store.saved import Saved, read_run, read_stored
+from polscale.core.store.saved import Saved, read_stored
 from polscale.core.store.workspace import Workspace, restore_replaced
 
 __all__ = [
@@ -11,7 +11,6 @@ __all__ = [
     "Record",
     "Saved",
     "Workspace",
-    "read_run",
     "read_stored",
     "restore_replaced",
     "to_json",

@@ -93,9 +93,11 @@ def contents(folder: Path) -> list[str]:
 
 def remove(path: Path) -> None:
     """Delete a file or a folder of our own, as far as the system allows."""
-    shutil.rmtree(path, ignore_errors=True)
     with suppress(OSError):
-        path.unlink()
+        if path.is_dir():
+            shutil.rmtree(path, ignore_errors=True)
+        elif path.exists():
+            path.unlink()
 
 
 def sync(path: Path) -> None:

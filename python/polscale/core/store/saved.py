@@ -1,5 +1,6 @@
 """A result folder, opened: none of its files is used before it is known to be the one that was saved."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import pyarrow as pa
@@ -63,17 +64,14 @@ class Saved:
         return InputError(f"{self.folder} is damaged: {problem}. {REMEDY}")
 
 
-def read_run(folder: Path) -> dict[str, object]:
-    return Saved(folder).run
-
-
-def read_stored(path: Path, columns: list[str] | None = None) -> pa.Table:
-    """A stored table, which is one Parquet file or a folder of parts, or some of its columns."""
+def read_stored(path: Path, wanted: Callable[[str], bool] = lambda _: True) -> pa.Table:
+    """A stored table, which is one Parquet file or a folder of parts, or its `wanted` columns."""
     try:
         parts = []
         for part in sorted(path.glob("[!.]*")) if path.is_dir() else [path]:
             with pq.ParquetFile(part) as file:
-                parts.append(file.read(columns))
+                columns = list(filter(wanted, file.schema_arrow.names))
+                parts.append(file.read(columns).replace_schema_metadata())
         table = pa.concat_tables(parts, promote_options="permissive")
         table.validate(full=True)
     except (pa.ArrowException, OSError, ValueError) as error:

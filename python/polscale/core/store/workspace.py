@@ -138,7 +138,6 @@ class Workspace:
         self._discard(REPLACED)
         remove(self.partial / STAGED)
         remove(self.partial / SCRATCH)
-        remove(self.partial / "tables")
 
     def _discard(self, name: str) -> None:
         """Deleting takes many steps, and what a kill leaves of a folder must not pass for all of it."""
