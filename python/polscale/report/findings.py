@@ -1,13 +1,13 @@
 """What figures and pages know of a result, and how a user's choices are looked up in it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 import pandas as pd
-import pyarrow.dataset as ds
 
 from polscale.core.errors import InputError, listing
+from polscale.core.store import read_stored
 from polscale.core.tables import column_key, to_frame
 
 T = TypeVar("T")
@@ -45,10 +45,9 @@ def has(result: Findings, table: str, rows: int = 1) -> bool:
 def few_columns(result: Findings, table: str, names: Sequence[str]) -> pd.DataFrame:
     """Those of the columns that a table has, in any letter case, without reading its texts."""
     stored = result.stored(table)
-    headers = ds.dataset(stored).schema.names if isinstance(stored, Path) else stored.columns
-    found = {header: name for name in names if (header := find_column(headers, [name]))}
     if isinstance(stored, Path):
-        stored = to_frame(ds.dataset(stored).to_table(columns=list(found)))
+        stored = to_frame(read_stored(stored, lambda header: bool(find_column([header], names))))
+    found = {header: name for name in names if (header := find_column(stored.columns, [name]))}
     return stored[list(found)].rename(columns=found)
 
 
@@ -73,6 +72,7 @@ def choose(wanted: object, known: Iterable[T], what: str) -> T:
     raise InputError(f'There is no {what} "{as_text(wanted)}"; this result has {listing(values, 20)}.')
 
 
-def several(wanted: object) -> list[Any]:
-    """One value or many, as a list."""
-    return list(wanted) if isinstance(wanted, Iterable) and not isinstance(wanted, str) else [wanted]
+def choose_each(wanted: object, known: Collection[T], what: str) -> list[T]:
+    """Those of `known` that the user named, with one value or with many."""
+    named = wanted if isinstance(wanted, Iterable) and not isinstance(wanted, str) else [wanted]
+    return [choose(one, known, what) for one in named]

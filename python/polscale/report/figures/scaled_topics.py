@@ -25,7 +25,7 @@ from polscale.report.figures.canvas import (
 )
 from polscale.report.figures.documents import documents, smoothed, time_axis
 from polscale.report.figures.topics import selection_panels
-from polscale.report.findings import Findings, choose, has, several
+from polscale.report.findings import Findings, choose_each, has
 
 MOST_PANELS = 28
 MOST_POINTS = 400
@@ -78,7 +78,7 @@ def topic_shares(
     if topic is None:
         chosen = chosen.nlargest(MOST_PANELS, "share")
     else:
-        chosen = chosen[chosen["topic"].isin([choose(n, chosen["topic"], "topic") for n in several(topic)])]
+        chosen = chosen[chosen["topic"].isin(choose_each(topic, chosen["topic"], "topic"))]
     chosen = chosen.sort_values("estimate")
     x = table.set_index("doc_id")["time" if "time" in table.attrs else "estimate"].dropna()
     shares = result["document_topics"].pivot(index="doc_id", columns="topic", values="share")
@@ -123,7 +123,7 @@ def topic_splits(result: Findings, sizes: Sequence[int] | None = None) -> Figure
     if sizes is None:
         shown = [every[i] for i in np.unique(np.linspace(0, len(every) - 1, MOST_SIZES).round().astype(int))]
     else:
-        shown = sorted({choose(size, every, "number of topics") for size in several(sizes)})
+        shown = sorted(set(choose_each(sizes, every, "number of topics")))
     if len(shown) < 2:
         raise InputError("Name at least two numbers of topics in `sizes`.")
     rows = shown[-1]

@@ -21,7 +21,7 @@ from polscale.report.figures.canvas import (
     shorten,
 )
 from polscale.report.figures.smooth import density, padded_grid
-from polscale.report.findings import Findings, choose, several
+from polscale.report.findings import Findings, choose, choose_each
 
 LEAST_FOR_BOX = 5
 GAPS = {
@@ -158,7 +158,7 @@ def partisanship(result: Findings, measure: str | Sequence[str] | None = None) -
     with the size of the corpus. The gap in mean ideal points is the paper's series.
     """
     gaps, known = result["partisanship"], _measured_gaps(result)
-    names = known if measure is None else [choose(name, known, "measure") for name in several(measure)]
+    names = known if measure is None else choose_each(measure, known, "measure")
     single = len(gaps) == 1
     figure, panels = new_figure(0.5 + (0.7 if single else 1.55) * len(names), len(names), sharex=not single)
     for axes, name in zip(panels, names, strict=True):
@@ -190,7 +190,7 @@ def careers(result: Findings, speakers: str | Sequence[str] | None = None) -> Fi
         longest = table[table["n_periods"] >= max(2, 0.75 * table["n_periods"].max())]
         names = longest["speaker"].iloc[np.unique(np.linspace(0, len(longest) - 1, 5).round().astype(int))]
     else:
-        names = [choose(name, table["speaker"], "speaker") for name in several(speakers)]
+        names = choose_each(speakers, table["speaker"], "speaker")
     if not 0 < len(names) <= len(COLOURS):
         raise InputError(
             f"Name between 1 and {len(COLOURS)} speakers, so that their lines can be told apart."
@@ -221,9 +221,7 @@ def career_ranges(result: Findings, speakers: str | Sequence[str] | None = None)
     if speakers is None:
         table = table[table["n_periods"] > 1]
     else:
-        table = table[
-            table["speaker"].isin([choose(n, table["speaker"], "speaker") for n in several(speakers)])
-        ]
+        table = table[table["speaker"].isin(choose_each(speakers, table["speaker"], "speaker"))]
     table = table.rename(columns={"median": "estimate", "min": "conf_low", "max": "conf_high"})
     groups = Groups(result["ideal_points"]["party"])
     return marks.ranked_plot(table, "speaker", "party", groups, "Median and range")

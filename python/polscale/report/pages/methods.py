@@ -1,9 +1,11 @@
 """A methods paragraph for each result, written from the settings with which it really ran."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import PurePath
+from typing import Any
 
-from polscale.report.findings import Findings, for_kind, several
+from polscale.core.options import several
+from polscale.report.findings import Findings, for_kind
 from polscale.report.pages import evidence_methods
 from polscale.report.pages.blocks import count, joined
 
@@ -46,6 +48,7 @@ def describe(results: Sequence[Findings]) -> tuple[list[str], list[str]]:
     for result in results:
         sentences = write(result) if (write := for_kind(result, WRITERS)) else []
         run = result.run
+        sentences += _selection(run.get("settings", {}))
         if dropped := [
             f"{reason} ({number:,})" for reason, number in run.get("dropped", {}).items() if number
         ]:
@@ -59,6 +62,14 @@ def describe(results: Sequence[Findings]) -> tuple[list[str], list[str]]:
     return paragraphs, sorted(cited) + sorted(versions)
 
 
+def _selection(settings: Mapping[str, Any]) -> list[str]:
+    filters = several(settings.get("where"))
+    return [
+        f"We used only the rows with {joined(filters)}." * bool(filters),
+        "Each paragraph of a text was a document." * bool(settings.get("paragraphs")),
+    ]
+
+
 def _ideal_points(result: Findings) -> list[str]:
     settings, periods = result.run["settings"], result["periods"]
     sentences = [
@@ -70,7 +81,7 @@ def _ideal_points(result: Findings) -> list[str]:
         sizes = joined(result["model_selection"]["topics"])
         sentences.append(f"Of {sizes} topics, that number best predicted held-out words.")
     if settings["ngrams"]:
-        sentences.append(_wording(settings["ngrams"], len(result["stopwords"])))
+        sentences.append(_wording(settings, len(result["stopwords"])))
     else:
         sentences.append("The input was already counted.")
     rules = [
@@ -99,12 +110,14 @@ def _ideal_points(result: Findings) -> list[str]:
     ]
 
 
-def _wording(ngrams: Sequence[int], stop_words: int, lemmas: str = "none") -> str:
+def _wording(made: Mapping[str, Any], stop_words: int) -> str:
+    ngrams, lemmas, language = made["ngrams"], made.get("lemmas") or "none", made.get("language") or "english"
     steps = ["lower-cased", "stripped of punctuation and numbers"]
     steps += [f"cleared of {stop_words:,} stop words"] * bool(stop_words)
     steps += [f"lemmatised (language: {lemmas})"] * (lemmas != "none")
     terms = "single words" if list(ngrams) == [1] else f"terms of {joined(ngrams)} words"
-    return f"Texts were {joined(steps)}, and counted as {terms}."
+    texts = "Texts" if language == "english" else f"Texts, in {language.title()},"
+    return f"{texts} were {joined(steps)}, and counted as {terms}."
 
 
 def _ideal_prediction(result: Findings) -> list[str]:
@@ -150,7 +163,7 @@ def _wordfish(result: Findings) -> list[str]:
         "Wordfish (Slapin and Proksch 2008).",
         "The input was already counted."
         if made["from_counts"]
-        else _wording(made["ngrams"], len(made["stopwords"]), made["lemmas"]),
+        else _wording(settings | made, len(made["stopwords"])),
         f"Documents were pooled by {joined(several(settings['pool']))}." if settings["pool"] else "",
         f"We kept the {count(len(result['terms']), 'term')} with at least "
         f"{count(made['min_count'], 'occurrence')} in at least {count(made['min_documents'], 'document')}.",
