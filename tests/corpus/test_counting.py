@@ -1,4 +1,5 @@
 from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -9,9 +10,9 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from polscale import Counts, InputError
 from polscale.corpus import tokens as tokens_module
-from polscale.corpus.ngrams import count_ngrams
+from polscale.corpus.ngrams import count_ngrams, frequent_ngrams
 from polscale.corpus.stopwords import read_stopwords
-from polscale.corpus.tokens import split_words, tokenize
+from polscale.corpus.tokens import Tokens, split_words, tokenize
 
 
 def as_lists(tokens):
@@ -66,3 +67,21 @@ def test_a_stop_phrase_goes_only_where_it_stands_whole(tmp_path):
 def test_counts_must_be_counts(value):
     with pytest.raises(InputError, match=r'"b" has .* in document number 2'):
         Counts(np.array([[1, 0], [2, value]]), ["a", "b"])
+
+
+def test_long_runs_over_a_large_vocabulary_do_not_overflow():
+    ids = np.random.default_rng(0).integers(2**17 - 3, 2**17, 3000).astype(np.int32)
+    tokens = Tokens(ids, np.array([0, 1000, 1002, 3000]), pd.Index(np.arange(2**17), dtype="str"))
+    runs = [{" ".join(text[i : i + 5]) for i in range(len(text) - 4)} for text in as_lists(tokens)]
+    counts, n_terms, n_tokens = frequent_ngrams(tokens, [5], 2)
+    assert set(counts.terms) == runs[0] & runs[2]
+    assert (n_terms, n_tokens) == (len(runs[0] | runs[2]), 996 + 1994)
+
+
+def test_memory_is_checked_before_cutting_and_counting(monkeypatch):
+    texts = pd.Series(["tax cut " * 1000])
+    tokens = tokenize(texts)
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=1000))
+    for step in (lambda: tokenize(texts), lambda: count_ngrams(tokens, [2])):
+        with pytest.raises(InputError, match="needs about"):
+            step()

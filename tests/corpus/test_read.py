@@ -1,11 +1,13 @@
 import gzip
 import shutil
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
 
+import polscale
 from polscale import InputError
 from polscale.corpus.read import read_corpus
 
@@ -123,3 +125,71 @@ def test_a_variable_that_varies_within_a_document_is_refused_when_it_is_needed()
     assert documents.frame[documents.require("speaker")].tolist() == ["Oak"]
     with pytest.raises(InputError, match='"period" has several values in document 1'):
         documents.find("period")
+
+
+@pytest.mark.parametrize(
+    "names", [["1999/oak", "2000/oak", "2000/elm"], ["1999\\oak.txt", "2000/oak.TXT", "elm.txt"]]
+)
+def test_a_folders_files_are_matched_to_their_variables_by_name(names, tmp_path):
+    for name in ("1999/oak", "2000/oak", "2000/elm"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / f"{name}.txt").write_text(name)
+    (tmp_path / "notes.csv").touch()
+    variables = pd.DataFrame({"File Name": names, "party": ["a", "b", "c"]})
+    for id in (None, "file name"):
+        corpus = read_corpus(tmp_path, documents=variables, id=id)
+        assert dict(zip(corpus.content, corpus.documents.frame["party"], strict=True)) == {
+            "1999/oak": "a",
+            "2000/oak": "b",
+            "2000/elm": "c",
+        }
+        assert corpus.dropped.total() == 1
+    with pytest.raises(InputError, match="no row for the documents 1999/oak, 2000/oak"):
+        read_corpus(tmp_path, documents=pd.DataFrame({"file": ["oak.txt", "elm.txt"]}))
+
+
+def test_texts_with_heins_file_names_are_still_texts(tmp_path):
+    (tmp_path / "speeches_1.txt").write_text("We meet at a hard time.")
+    assert read_corpus(tmp_path).content.tolist() == ["We meet at a hard time."]
+
+
+def test_a_hein_file_is_refused_if_cut_short_or_too_large(tmp_path, monkeypatch):
+    write_hein(tmp_path, 99, [("OAK|ROBERT|S|VT|M|R", "words " * 1000)])
+    with monkeypatch.context() as patch:
+        patch.setattr("polscale.corpus.hein.CHECKED_BYTES", 1000)
+        patch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=2000))
+        with pytest.raises(InputError, match="needs about"):
+            read_corpus(tmp_path)
+    speeches = tmp_path / "speeches_099.txt"
+    (tmp_path / "speeches_099.txt.gz").write_bytes(gzip.compress(speeches.read_bytes())[:-12])
+    speeches.unlink()
+    with pytest.raises(InputError, match="cannot be read"):
+        read_corpus(tmp_path)
+
+
+def test_tbip_files_are_neither_unpickled_nor_believed(tmp_path):
+    (tmp_path / "vocabulary.txt").write_text("a\nb\n")
+    (tmp_path / "author_map.txt").write_text("Ann Oak\n")
+    np.save(tmp_path / "author_indices.npy", [0])
+    sparse.save_npz(tmp_path / "counts.npz", sparse.coo_array(([1], ([0], [0])), (10**12, 2)))
+    with pytest.raises(InputError, match="1,000,000,000,000 by 2"):
+        read_corpus(tmp_path)
+    np.savez(tmp_path / "counts.npz", format=np.array("csr", object))
+    with pytest.raises(InputError, match="allow_pickle"):
+        read_corpus(tmp_path)
+    np.save(tmp_path / "author_indices.npy", np.array([0], object))
+    with pytest.raises(InputError, match="Python objects"):
+        read_corpus(tmp_path)
+
+
+def test_a_filter_on_counts_equals_leaving_the_rows_out(debate):
+    words = debate.assign(term=debate["text"].str.split(), n=1).drop(columns="text").explode("term")
+    fit = polscale.scale_wordfish(words, where="year>=2000", engine="native")
+    by_hand = polscale.scale_wordfish(words[words["date"] > "2000"], engine="native")
+    pd.testing.assert_frame_equal(fit.positions, by_hand.positions, atol=1e-6)
+
+
+def test_new_texts_are_found_under_the_fits_headers(debate):
+    renamed = debate.rename(columns={"text": "speech", "doc_id": "key"})
+    fit = polscale.scale_wordfish(renamed, text="speech", id="key", engine="native")
+    assert polscale.scale_predict(renamed[:2], model=fit).positions["doc_id"].tolist() == ["s0", "s1"]

@@ -15,8 +15,8 @@ from pathlib import Path
 from polscale.core.errors import InputError, listing
 
 # Texts are taken to be in a language when this share of their words, and this many different ones, are in
-# its stop list and not in English's. English texts stay under 0.02, and the others are over 0.15.
-TELLING_SHARE = 0.08
+# its stop list and not in English's. English texts stay under 0.01, and the others reach 0.14 or more.
+TELLING_SHARE = 0.05
 TELLING_WORDS = 8
 
 TURKISH_CAPITALS = str.maketrans("Iİ", "ıi")

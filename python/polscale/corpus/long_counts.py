@@ -30,7 +30,7 @@ def read_long(table: Table, id: str | None) -> Corpus:
     count = table.require(table.first_of(COUNT) or "count")
     rows, ids = _numbered(table.frame[document])
     columns, terms = _numbered(table.frame[term])
-    values = table.numbers(count).to_numpy()
+    values = table.counts(count).to_numpy()
     for header, wrong, problem in [
         (document, rows < 0, "is empty"),
         (term, columns < 0, "is empty"),

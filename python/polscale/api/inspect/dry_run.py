@@ -104,7 +104,8 @@ def inspect(
 
 def _choose_method(corpus: Corpus, settings: dict[str, Any]) -> str:
     given = {
-        name: [key for key in own if settings[key] not in (None, False)] for name, own in OWN_OPTIONS.items()
+        name: [key for key in own if settings[key] is not None and settings[key] is not False]
+        for name, own in OWN_OPTIONS.items()
     }
     method = settings["method"]
     if method == "auto":
