@@ -7,6 +7,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 import yaml
 
+from polscale import InputError
 from polscale.members.committees import committees_in
 from polscale.members.control import majority_party
 from polscale.members.read import member_files, read_legislators
@@ -130,6 +131,18 @@ def test_voteview_alone_guesses_neither_a_switch_nor_a_career(tmp_path):
     assert before.seniority is None
     [twist] = legislators.named(("twist",), date(2001, 5, 1))
     assert (twist.party, twist.minority, twist.seniority) == (None, None, 1)
+
+
+def test_a_table_as_people_type_it_is_read_or_refused(tmp_path):
+    typed = VOTEVIEW.replace("106,Senate,VT", "106th,S,vermont").replace("OH,100", "oh,100")
+    (tmp_path / "my members.csv").write_text(
+        f"{typed}107,House,OH,100,Nobody,\n".replace(",Senate", ",senate.")
+    )
+    legislators = load(tmp_path)
+    assert (legislators.seat_by_id("J000072", date(2000, 1, 1)).state, legislators.skipped) == ("VT", 1)
+    (tmp_path / "my members.csv").write_text(VOTEVIEW.replace("107,Senate,OH", "107,Upper,OH"))
+    with pytest.raises(InputError, match='row 4: "Upper" is not House'):
+        load(tmp_path)
 
 
 @pytest.mark.parametrize(

@@ -156,6 +156,8 @@ def hearings_parse(
             table = read_table(source)
             tables, counts = join_own_turns(table, columns, all_members, legislators, fixes)
             inputs = inputs | table.checksums
+        if legislators.skipped:
+            counts.dropped["rows of the member files with no id, name or seat"] = legislators.skipped
         rows = {item.row for items in fixes.values() for item in items}
         run = record.finish(
             inputs=inputs,

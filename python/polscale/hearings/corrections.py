@@ -38,17 +38,8 @@ def read_corrections(table: Table, legislators: Legislators) -> Corrections:
     if not (table.find("bioguide_id") or table.find("role")):
         raise InputError(f'{table.name} needs a column "bioguide_id" or "role" to say who each label is.')
 
-    def column(name: str) -> list:
-        header = table.find(name)
-        if header is None:
-            return [None] * len(labels)
-        cells = (
-            table.numbers(header) if name in ("congress", "turn") else without_missing(table.labels(header))
-        )
-        return [None if pd.isna(cell) else int(cell) if isinstance(cell, float) else cell for cell in cells]
-
     corrections: Corrections = {}
-    rows = zip(labels, *map(column, Correction._fields[1:]), strict=True)
+    rows = zip(labels, *(_column(table, name) for name in Correction._fields[1:]), strict=True)
     for row, (label, hearing_id, congress, turn, role, key, speaker) in enumerate(rows, 1):
         if not (role or key):
             continue
@@ -71,6 +62,17 @@ def read_corrections(table: Table, legislators: Legislators) -> Corrections:
         same.append(new)
         same.sort(key=lambda item: (item.turn is None, item.hearing_id is None, item.congress is None))
     return corrections
+
+
+def _column(table: Table, name: str) -> list[Any]:
+    if (header := table.find(name)) is None:
+        return [None] * len(table.frame)
+    if name not in ("congress", "turn"):
+        return without_missing(table.labels(header)).to_numpy(object, na_value=None).tolist()
+    numbers = table.counts(header)
+    if (odd := numbers.notna() & ~((numbers % 1 == 0) & (numbers > 0))).any():
+        raise InputError(f"{table.name}, row {odd.argmax() + 1}: the {name} must be a whole number from 1.")
+    return [None if pd.isna(number) else int(number) for number in numbers]
 
 
 def apply_corrections(

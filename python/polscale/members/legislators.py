@@ -5,11 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date, timedelta
+from functools import cache
 from typing import NamedTuple
 
 from polscale.core.congress import congress_on
 from polscale.members.control import counted_majority, dated_affiliation, majority_party
 from polscale.members.names import TERRITORIES, Words, is_misprint, name_words, readings, same_given
+
+# No transcript is older, and leaving out earlier careers makes the files quick to load.
+EARLIEST_YEAR = 1935
 
 
 class Term(NamedTuple):
@@ -24,9 +28,13 @@ class Term(NamedTuple):
 
     @property
     def congresses(self) -> range:
-        # A term that ends on 3 January belongs to the Congress that ends that day.
-        last = max(self.start, self.end - timedelta(1))
-        return range(congress_on(self.start), congress_on(last) + 1)
+        return _congresses(self.start, self.end)
+
+
+@cache
+def _congresses(start: date, end: date) -> range:
+    # A term that ends on 3 January belongs to the Congress that ends that day.
+    return range(congress_on(start), congress_on(max(start, end - timedelta(1))) + 1)
 
 
 @dataclass(eq=False)
@@ -68,9 +76,10 @@ class Seat:
 
 
 class Legislators:
-    """Finds who sat on a day by id, by surname, or by name and state."""
+    """Finds who sat on a day by id, by surname, or by name and state. `skipped` counts unusable rows."""
 
-    def __init__(self, people: Iterable[Legislator] = ()) -> None:
+    def __init__(self, people: Iterable[Legislator] = (), skipped: int = 0) -> None:
+        self.skipped = skipped
         self.by_id = {person.bioguide_id: person for person in people}
         self._by_surname: dict[str, list[Legislator]] = defaultdict(list)
         self._by_state: dict[tuple[int, str], set[Legislator]] = defaultdict(set)
