@@ -1,8 +1,10 @@
 """Tables read a batch at a time, with the rows and columns that `read_table` would give."""
 
+import os
 import tempfile
 import weakref
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import IO
@@ -83,12 +85,14 @@ class _Spool:
         if self._size <= HELD_BYTES:
             return block
         try:
-            start = self._file.seek(0, 2)
+            start = self._file.seek(0, os.SEEK_END)
             options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
             with pa.ipc.new_stream(self._file, block.schema, options=options) as writer:
                 writer.write_table(block)
             self._file.flush()
         except OSError as error:
+            with suppress(OSError):  # Closing tries the write again.
+                self._file.close()
             raise OutputError(
                 f"A working copy of the input cannot be written in {tempfile.gettempdir()}: {error}. "
                 "Set TMPDIR to a folder with more room, or save the input as Parquet."
@@ -97,7 +101,7 @@ class _Spool:
 
     @cached_property
     def _file(self) -> IO[bytes]:
-        file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+        file = tempfile.TemporaryFile()  # noqa: SIM115
         weakref.finalize(self, file.close)
         return file
 

@@ -17,7 +17,7 @@ ROW_NUMBERS = "__index_level_0__"
 
 def read_parquet(path: Path, keep: Keep) -> Part:
     with _readable(path, "Parquet"), pq.ParquetFile(path) as file:
-        schema, metadata = file.schema_arrow, file.metadata
+        schema, metadata = _without_row_numbers(file.schema_arrow), file.metadata
     size = sum(metadata.row_group(group).total_byte_size for group in range(metadata.num_row_groups))
     rows = min(MOST_ROWS, max(FEWEST_ROWS, BLOCK_BYTES * metadata.num_rows // max(1, size)))
 
@@ -26,7 +26,7 @@ def read_parquet(path: Path, keep: Keep) -> Part:
             yield from map(pa.table, file.iter_batches(rows, columns=names, use_threads=False))
 
     size = max(size, 4 * metadata.num_rows * metadata.num_columns)
-    return Part(str(path), checksum(path), _without_row_numbers(schema), blocks, size)
+    return Part(str(path), checksum(path), schema, blocks, size)
 
 
 def read_arrow(path: Path, keep: Keep) -> Part:
@@ -53,8 +53,8 @@ def read_arrow(path: Path, keep: Keep) -> Part:
                 yield block
 
     with _readable(path, "Arrow"), pa.OSFile(str(path)) as source:
-        schema = batches(source)[0]
-    return Part(str(path), checksum(path), _without_row_numbers(schema), blocks, path.stat().st_size)
+        schema = _without_row_numbers(batches(source)[0])
+    return Part(str(path), checksum(path), schema, blocks, path.stat().st_size)
 
 
 def _without_row_numbers(schema: pa.Schema) -> pa.Schema:
@@ -65,5 +65,5 @@ def _without_row_numbers(schema: pa.Schema) -> pa.Schema:
 def _readable(path: Path, kind: str) -> Iterator[None]:
     try:
         yield
-    except (pa.ArrowException, OSError) as error:
+    except (pa.ArrowException, UnicodeError, OSError) as error:
         raise InputError(f"{path} cannot be read as {kind}: {error}") from error

@@ -1,6 +1,5 @@
 """Stata's .dta files."""
 
-import struct
 import warnings
 from collections import Counter
 from pathlib import Path
@@ -24,7 +23,7 @@ def read_stata(path: Path, keep: Keep) -> Part:
     try:
         with warnings.catch_warnings(action="ignore"):
             frame = _read(path)
-    except (ValueError, KeyError, IndexError, OverflowError, MemoryError, struct.error, OSError) as error:
+    except Exception as error:  # pandas checks nothing, so a damaged file can raise anything.
         raise InputError(f"{path} cannot be read as a Stata file: {str(error)[:200]}") from error
     table = pa.table({name: _column(cells) for name, cells in frame.items()})
     blocks = keep(iter([table]))

@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+import zlib
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -29,7 +30,7 @@ from polscale.core.formats.part import Keep, Part, checksum, format_of, split_sh
 from polscale.core.progress import log
 
 # Bytes of memory for each byte of a workbook's XML, and for each cell up to a sheet's last, empty or not.
-PARSED_SIZE, CELL_BYTES = 4, 40
+PARSED_SIZE, CELL_BYTES = 8, 40
 
 
 @dataclass
@@ -61,7 +62,7 @@ def read_workbook(path: Path, keep: Keep) -> Part:
         _check_size(file)
         with file.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
             sheets = list(_sheets(book, chosen, file))
-    except (CalamineError, zipfile.BadZipFile, OSError) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError) as error:
         raise InputError(f"{file} cannot be read as an Excel workbook: {error}") from error
     if not sheets:
         raise InputError(f"{path} has no table.")
