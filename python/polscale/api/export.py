@@ -1,7 +1,12 @@
 """A result's tables for programs that do not read Parquet."""
 
 import codecs
+import errno
+import io
+import os
+import tempfile
 from collections.abc import Sequence
+from contextlib import ExitStack, suppress
 from itertools import chain
 from pathlib import Path
 
@@ -50,8 +55,9 @@ def export(
     if kind == "xlsx":
         _write_workbook({name: opened[name] for name in tables}, target)
     else:
-        for stored, file in zip(tables.values(), files, strict=True):
-            _write_csv(stored, file)
+        with ExitStack() as unfinished:  # No file gets its name until all are written.
+            for stored, file in zip(tables.values(), files, strict=True):
+                _write_csv(stored, unfinished.enter_context(whole_file(file)))
     left_out = f"\nLeft out for their size: {listing(large)}. Ask for them with --table." if large else ""
     return f"Wrote {listing(tables, 30)}.{left_out}"
 
@@ -74,7 +80,7 @@ def _write_csv(stored: pd.DataFrame | Path, file: Path) -> None:
     batches = rows.to_batches(
         batch_size=BATCH_ROWS, batch_readahead=1, fragment_readahead=1, use_threads=False
     )
-    with whole_file(file) as unfinished, unfinished.open("wb") as stream:
+    with file.open("wb") as stream:
         stream.write(codecs.BOM_UTF8)  # Without it, Excel garbles accents.
         for number, batch in enumerate(chain([rows.schema.empty_table()], batches)):
             cells = pa.table([_for_csv(column) for column in batch.columns], headers)
@@ -112,9 +118,20 @@ def _write_workbook(tables: dict[str, pd.DataFrame], target: Path) -> None:
             raise InputError(
                 f'The table "{name}" has more rows or longer texts than Excel holds. Export it as CSV.'
             )
-    for name, frame in tables.items():
-        sheet = book.create_sheet(name[:31])
-        for row in [frame.columns, *frame.astype(object).itertuples(index=False)]:
-            sheet.append([put_cell(WriteOnlyCell(sheet), value) for value in row])
     with whole_file(target) as unfinished:
-        book.save(unfinished)
+        try:
+            for name, frame in tables.items():
+                sheet = book.create_sheet(name[:31])
+                for row in [frame.columns, *frame.astype(object).itertuples(index=False)]:
+                    sheet.append([put_cell(WriteOnlyCell(sheet), value) for value in row])
+                sheet.close()
+            book.save(saved := io.BytesIO())
+        except Exception as error:
+            with suppress(Exception):  # Or it fails again, aloud, when it is collected.
+                sheet.close()
+            # Rows wait in a temporary file, and lxml, if it is installed, has its own error for a full disk.
+            if type(error).__name__ == "SerialisationError":
+                cause = os.strerror(getattr(errno, str(error).removeprefix("IO_"), errno.EIO))
+                raise OSError(f"{cause}, in {tempfile.gettempdir()}") from error
+            raise
+        unfinished.write_bytes(saved.getbuffer())
