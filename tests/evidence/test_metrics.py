@@ -50,3 +50,15 @@ def test_coders_are_compared_where_both_coded(planted):
     assert table["n"].tolist() == [180, *both["era"].value_counts()[table["era"][1:]]]
     assert table["agreement"][0] == pytest.approx(0.9)
     assert table["kappa"][0] == pytest.approx(reference.cohen_kappa_score(both["coder1"], both["coder2"]))
+
+
+def test_every_pair_in_a_crowd_is_compared():
+    random = np.random.default_rng(0)
+    cells = np.where(random.random((200, 6)) < 0.5, random.integers(2, size=(200, 6)), np.nan)
+    calls = pd.DataFrame(cells, columns=list("abcdef")).assign(absent=None).astype("Int8")
+    table = coder_agreement(calls, pd.Series(index=calls.index, dtype="str"))
+    assert len(table) == 15
+    for row in table.itertuples():
+        first, second = calls[[row.first, row.second]].dropna().to_numpy(int).T
+        expected = len(first), np.mean(first == second), reference.cohen_kappa_score(first, second)
+        assert (row.n, row.agreement, row.kappa) == pytest.approx(expected)

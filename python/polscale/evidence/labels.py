@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
+from polscale.core.device import check_memory
 from polscale.core.errors import InputError, listing
 from polscale.core.progress import log
 from polscale.core.tables import Table, TableSource, as_paths, read_table
@@ -26,6 +27,7 @@ CODER_HEADER = re.compile(
 CODER_NAMES = ("coder", "coder_id", "annotator", "annotator_id", "rater", "rater_id")
 # Files that share more of their sentences than this are different coders' work on one sample.
 SHARED_BY_CODERS = 0.1
+MOST_LABELS, MOST_CODERS = 1_000_000, 5_000
 OWN_COLUMNS = ("text", "speaker", "era", "label", "held_out", "trained", *SCORE_COLUMNS)
 TIE_RULES = {
     "half": "tied, which train as half a yes and are left out of the metrics",
@@ -94,6 +96,11 @@ def read_labels(
     }
     if not keep.any():
         raise InputError(f"{table.name} has no coded sentence. Fill in {listing(headers)} with yes or no.")
+    if keep.sum() > MOST_LABELS:
+        raise InputError(
+            f"{table.name} has {keep.sum():,} coded sentences, and the limit is {MOST_LABELS:,}. "
+            "Train on a sample of them."
+        )
     rows["label"], disagreements = _settle(calls[keep], rows["label"][keep], ties)
     rest = rest.rename(columns=clear_of(rest.columns, [*OWN_COLUMNS, *calls.columns]))
     frame = pd.concat([rows, calls, rest], axis="columns")[keep].reset_index(drop=True)
@@ -193,7 +200,17 @@ def _one_row_each(
     sentence = identity.groupby(list(identity.columns), sort=False).ngroup()
     occurrence = sentence.groupby([sentence, coder]).cumcount()
     item = sentence.groupby([sentence, occurrence], sort=False).ngroup()
-    wide = pd.DataFrame({name: calls[coder == name].set_axis(item[coder == name]) for name in coder.unique()})
+    if (coders := coder.nunique()) > MOST_CODERS:
+        raise InputError(
+            f"{table.name} names {coders:,} coders, and the limit is {MOST_CODERS:,}. If its column "
+            f'"{coder.name}" holds something else, rename it.'
+        )
+    check_memory(
+        30 * coders * item.nunique(), f"A column for each of {coders:,} coders", "Give one label a sentence."
+    )
+    wide = pd.DataFrame(
+        {name: own.set_axis(item[own.index]) for name, own in calls.groupby(coder, sort=False)}
+    )
     rest = rest.drop(columns=[header for header in rest if header == coder.name])
     if (note := table.find("note")) and note in rest:
         notes = (coder + ": " + table.labels(note)).dropna()

@@ -1,7 +1,6 @@
 """How well scores match labels and coders match each other, with intervals."""
 
 from collections.abc import Iterator, Mapping
-from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -18,9 +17,7 @@ def cohen_kappa(first: np.ndarray, second: np.ndarray, weights: np.ndarray | Non
     """Agreement beyond chance between two sets of yes/no calls, for each row of `weights`."""
     weights = np.ones(len(first)) if weights is None else weights
     shares = weights @ np.column_stack([first, second, first != second]).astype(float)
-    p, q, differ = (shares / weights.sum(axis=-1, keepdims=True)).T
-    with np.errstate(invalid="ignore", divide="ignore"):
-        return 1 - differ / (p * (1 - q) + q * (1 - p))
+    return _kappa(*(shares / weights.sum(axis=-1, keepdims=True)).T)
 
 
 def measure(labels: np.ndarray, scores: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
@@ -89,15 +86,30 @@ def metric_table(
 
 def coder_agreement(calls: pd.DataFrame, eras: pd.Series) -> pd.DataFrame:
     """Each pair of coders on the sentences that both coded, overall (no era) and in each era."""
-    rows = []
+    blocks = []
     for era in [None, *eras.dropna().unique()]:
-        for pair in combinations(calls.columns, 2):
-            both = (calls if era is None else calls[eras == era])[list(pair)].dropna().to_numpy(bool)
-            if len(both):
-                same = float(np.mean(both[:, 0] == both[:, 1]))
-                rows.append((era, *pair, len(both), same, float(cohen_kappa(both[:, 0], both[:, 1]))))
-    kinds = {"era": "str", "first": "str", "second": "str", "n": int, "agreement": float, "kappa": float}
-    return pd.DataFrame(rows, columns=list(kinds)).astype(kinds)
+        some = calls if era is None else calls[eras == era]
+        # Products of sparse matrices, since a crowd has thousands of coders who each see a few sentences.
+        coded, yes = (
+            scipy.sparse.csr_array(cells.to_numpy(bool, na_value=False), dtype=float)
+            for cells in (some.notna(), some)
+        )
+        both, yeses, agreed = ((a.T @ b).toarray() for a, b in ((coded, coded), (yes, coded), (yes, yes)))
+        first, second = np.nonzero(np.triu(both, 1))
+        n, p, q = both[first, second], yeses[first, second], yeses[second, first]
+        differ = p + q - 2 * agreed[first, second]
+        names = {"era": era, "first": calls.columns[first], "second": calls.columns[second], "n": n}
+        values = {"agreement": (n - differ) / n, "kappa": _kappa(p / n, q / n, differ / n)}
+        blocks.append(
+            pd.DataFrame(names | values).astype({"era": "str", "first": "str", "second": "str", "n": int})
+        )
+    return pd.concat(blocks, ignore_index=True)
+
+
+def _kappa(p: np.ndarray, q: np.ndarray, differ: np.ndarray) -> np.ndarray:
+    """From each side's share of yeses, and the share of calls on which they differ."""
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return 1 - differ / (p * (1 - q) + q * (1 - p))
 
 
 def _sums(weights: np.ndarray, values: np.ndarray, groups: np.ndarray) -> np.ndarray:

@@ -15,6 +15,8 @@ from polscale.evidence.members import Members
 from polscale.evidence.splits import speaker_keys
 from polscale.evidence.texts import plain_text
 
+PAIRS_SHOWN = 15
+
 
 class Instrument(Result):
     """Classifiers that score sentences together, from `evidence_train` or `evidence_distill`.
@@ -77,8 +79,10 @@ def describe_labels(run: dict[str, Any], agreement: pd.DataFrame) -> list[str]:
     overall = agreement[agreement["era"].isna()]
     lines = [
         f"{row.first} and {row.second} agree on {row.agreement:.1%} of {row.n:,} (kappa {row.kappa:.2f})"
-        for row in overall.itertuples()
+        for row in overall.nlargest(PAIRS_SHOWN, "n").sort_index().itertuples()
     ]
+    if len(overall) > PAIRS_SHOWN:
+        lines.append(f"The table `agreement` has all {len(overall):,} pairs of coders.")
     if settled := [f"{count:,} {how}" for how, count in run["disagreements"].items() if count]:
         lines.append("Disagreements: " + "; ".join(settled))
     return lines or ["No sentence has two coders, so their agreement is unknown."]
