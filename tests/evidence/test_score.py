@@ -145,3 +145,39 @@ def test_batches_hold_every_row_within_their_budgets(lengths, budget, padding):
     for rows in batches:
         padded = len(rows) * lengths[rows].max()
         assert (len(rows) == 1 or padded <= budget) and padded - lengths[rows].sum() <= padding
+
+
+def test_where_tests_speeches_and_sentences(instrument, hearings, scored):
+    options = {"model": instrument} | EXACT
+    tests = ["party=Democrat", "congress>=114", "sentence<=2"]
+    result = polscale.evidence_score(hearings.folder, where=tests, role="member", **options)
+    turns = hearings.turns.query("party == 'D' and congress >= 114 and role == 'member'")
+    expected = scored.scores.merge(turns[["hearing_id", "turn"]]).query("sentence <= 2")
+    pd.testing.assert_frame_equal(result.scores, expected.reset_index(drop=True), atol=1e-5)
+    assert result.speeches["text"].tolist() == turns["text"].tolist()
+    sentences = [count for reason, count in result.run["dropped"].items() if reason.startswith("sentences")]
+    assert sum(sentences) == 480 - len(expected)
+
+    split = polscale.evidence_score(hearings.turns, where="party=D", **options)
+    assert split.speeches["speech_row"].tolist() == list(range(2, 121, 2))
+    assert split.speeches["score"].tolist() == pytest.approx(
+        scored.speeches["score"][1::2].tolist(), abs=1e-5
+    )
+
+    high = polscale.evidence_sample(scored, where=["score>0.5", "party=R"], size=480).sample
+    republican = scored.scores.merge(hearings.turns.query("party == 'R'")[["hearing_id", "turn"]])
+    assert sorted(high["text"]) == sorted(republican.query("score > 0.5")["text"])
+    with pytest.raises(polscale.InputError, match="no sentence that passes"):
+        polscale.evidence_score(hearings.folder, where="role=witness", role="member", **options)
+
+
+def test_equal_shards_and_empty_ones_keep_their_place(instrument):
+    texts = ["The data.", "We hope."] * 2 + [None, None, "A shame.", "The report."]
+    frame = pd.DataFrame({"id": range(8), "text": texts})
+    whole, cut = (polscale.evidence_score(frame, model=instrument, shard_size=n, **EXACT) for n in (8, 2))
+    pd.testing.assert_frame_equal(whole.scores, cut.scores, atol=1e-5)
+
+
+def test_a_huge_cell_is_scored_on_its_start(instrument):
+    scores = instrument.predict(["data " * 2_000_000, "data " * 600])
+    assert scores["truncated"].all() and scores["score"][0] == pytest.approx(scores["score"][1])

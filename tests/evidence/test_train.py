@@ -143,6 +143,8 @@ def test_balanced_weights_are_scikit_learns():
     ("words", "message"),
     [
         (["--seeds", 0], "--seeds must be at least 1"),
+        (["--seeds", 5000], "30,000 models, and the limit is 1,000"),
+        (["--max-length", 10**6], "--max-length must be between"),
         (["--holdout", 1], "--holdout must be between"),
         (["--weighting", "equal"], "none or balanced"),
         (["--label", "verdict"], 'no column "verdict"'),
