@@ -6,10 +6,9 @@ from typing import TypeAlias
 
 from polscale.api.result import Result, load
 from polscale.core.batches import Batches
-from polscale.core.errors import InputError, OutputError
+from polscale.core.errors import InputError
 from polscale.core.filters import Where
 from polscale.core.options import several
-from polscale.core.store import Workspace
 from polscale.core.tables import TableSource, as_paths
 from polscale.evidence.source import Source, table_source
 
@@ -51,10 +50,3 @@ def open_corpus(
         )
     details = Batches(result.stored(speeches)) if speeches in result.tables else None
     return Source(Batches(result.stored(rows)), header, key, details, roles=roles, where=tests)
-
-
-def check_apart(workspace: Workspace | None, *inputs: object) -> None:
-    """Even with --overwrite, a result never replaces one that it is made from."""
-    paths = [path.resolve() for item in inputs for path in as_paths(item) or []]
-    if workspace is not None and any(path.is_relative_to(workspace.out) for path in paths):
-        raise OutputError(f"{workspace.out} is an input of this command. Choose another --out.")

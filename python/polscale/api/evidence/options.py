@@ -62,9 +62,3 @@ def keep_files(result: Kind, workspace: Workspace | None) -> Kind:
         weakref.finalize(result, shutil.rmtree, home, ignore_errors=True)
         result.files = {name: Path(shutil.move(path, home)) for name, path in result.files.items()}
     return result.commit(workspace)
-
-
-def with_shared_help(function: Any) -> Any:
-    from polscale.api.help import with_help
-
-    return with_help(EVIDENCE_HELP)(function)
