@@ -102,3 +102,18 @@ def test_a_final_label_beside_the_coders_adjudicates_and_other_columns_are_no_co
     assert (labels.coders, calls(labels)) == (["coder_1", "coder_2"], [1, 0, 1, 0])
     assert labels.disagreements["settled by the adjudicator"] == 2
     assert read_labels(labels.table).table.equals(labels.table)
+
+
+def test_a_speaker_called_na_is_a_speaker_unless_everyone_is():
+    frame = pd.DataFrame({"text": TEXTS, "label": [1, 0, 0, 1], "speaker": ["NA", "Null", "Oak", None]})
+    assert read_labels(frame).table["speaker"].fillna("").tolist() == ["NA", "Null", "Oak", ""]
+    assert read_labels(frame.assign(speaker="NA")).table["speaker"].isna().all()
+
+
+@pytest.mark.parametrize(
+    ("limit", "message"), [("MOST_LABELS", "4 coded sentences"), ("MOST_CODERS", "4 coders")]
+)
+def test_labels_past_a_limit_are_refused(limit, message, monkeypatch):
+    monkeypatch.setattr(f"polscale.evidence.labels.{limit}", 3)
+    with pytest.raises(InputError, match=f"{message}, and the limit is 3"):
+        read_labels(pd.DataFrame({"text": TEXTS, "label": [1, 0, 0, 1], "coder": list("abcd")}))

@@ -76,7 +76,7 @@ def read_labels(
     rows = pd.DataFrame(
         {
             "text": plain_text(table.frame[text]),
-            "speaker": without_missing(table.labels(speaker)) if speaker else absent,
+            "speaker": _speakers(table.labels(speaker)) if speaker else absent,
             "era": _one_spelling(without_missing(table.labels(era))) if era else absent,
             "label": calls[final] if final else absent.astype("Int8"),
         }
@@ -161,6 +161,12 @@ def _as_calls(table: Table, headers: list[str], positive: Sequence[str]) -> pd.D
             f"Yes is {listing(sorted(yes))}; no is {listing(value for value in seen if value not in yes)}."
         )
     return cells.isin(yes or YES).astype("Int8").mask(cells.isna())
+
+
+def _speakers(names: pd.Series) -> pd.Series:
+    """NA is a name, unless it fills the column, as when R writes an empty one."""
+    known = without_missing(names)
+    return names if known.notna().any() else known
 
 
 def _one_spelling(values: pd.Series) -> pd.Series:
