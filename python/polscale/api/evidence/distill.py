@@ -1,5 +1,6 @@
 """`polscale evidence distill`."""
 
+import heapq
 from collections.abc import Sequence
 
 from polscale.api.evidence.inputs import Corpus, as_result, open_corpus
@@ -85,7 +86,7 @@ def evidence_distill(
             hardware = choose_hardware(device, precision, jobs)
             check_shared(ensemble.folder, work)
             if not scored:
-                check_encoders(grid.encoders, texts[:batch_size], recipe, hardware)
+                check_encoders(grid.encoders, heapq.nlargest(batch_size, texts, key=len), recipe, hardware)
                 log.info(f"Scoring {len(texts):,} sentences with the instrument's {len(ensemble)} members.")
                 with record.timing("teacher"):
                     sentences["score"] = ensemble.score(texts, hardware, work, "Scoring").columns()["score"]
