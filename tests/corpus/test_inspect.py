@@ -37,6 +37,8 @@ def test_every_word_is_accounted_for(debate):
     assert found.run["read"]["n_words"] == 96 * 3 * 17
     assert found.run["dropped"] == {"numbers in the texts": 288, "stop words in the texts": 288}
     assert found.periods["n_tokens"].tolist() == [48 * 45] * 2
+    gaps = polscale.inspect(debate.assign(period=pd.array([1, None] * 48))).periods
+    assert gaps[["period", "n_documents"]].to_numpy().tolist() == [["1", 48], ["(none)", 48]]
     roles = found.columns.dropna(subset="role")
     assert roles["column"].tolist() == ["doc_id", "text", "speaker", "party", "date"]
 

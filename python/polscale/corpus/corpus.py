@@ -51,7 +51,7 @@ class Corpus:
         if not isinstance(self.content, pd.Series):
             raise InputError(f"--paragraphs needs whole texts, and the input is {self.form}.")
         texts = self.content.astype("str").fillna("")
-        check_memory(4 * texts.nbytes, "Splitting the texts", "Keep fewer of them with --where.")
+        check_memory(4.5 * texts.nbytes, "Splitting the texts", "Keep fewer of them with --where.")
         pieces = [paragraphs_of(text) for text in texts]
         sizes = np.array(list(map(len, pieces)))
         self.dropped["documents with no text to split"] += int((sizes == 0).sum())

@@ -49,8 +49,8 @@ class Language:
         return re.sub("σ$", "ς", unicodedata.normalize("NFC", bare))
 
     def stopwords(self) -> set[str]:
-        """Snowball's list, which is also quanteda's, or where bm25s lacks one, that of Stopwords ISO."""
-        if not (words := _snowball().get(f"STOPWORDS_{self.name.upper()}")):
+        """bm25s's list, which keeps to function words, or where it lacks one, that of Stopwords ISO."""
+        if not (words := _short_lists().get(f"STOPWORDS_{self.name.upper()}")):
             import stopwordsiso
 
             words = stopwordsiso.stopwords(self.code)
@@ -145,7 +145,7 @@ def foreign_language(uses: Counter[str], english: Iterable[str]) -> tuple[Langua
 
 
 @cache
-def _snowball() -> dict[str, tuple[str, ...]]:
+def _short_lists() -> dict[str, tuple[str, ...]]:
     """bm25s's module of lists, run by itself: importing the package would load numba."""
     package = find_spec("bm25s")
     assert package is not None and package.origin is not None

@@ -13,9 +13,9 @@ from polscale.core.device import check_memory
 from polscale.corpus.counts import Counts
 from polscale.corpus.tokens import Tokens
 
-# The memory that counting takes for each run of words, at worst: when no two runs are alike.
-BYTES_PER_RUN = 50
-BYTES_PER_LETTERED_WORD = 30
+# The measured memory of counting: for each run of words, and for each of its words if all runs are spelled.
+BYTES_PER_RUN = 55
+BYTES_PER_SPELLED_WORD = 25
 
 
 class Frequent(NamedTuple):
@@ -34,7 +34,7 @@ def count_ngrams(tokens: Tokens, sizes: Sequence[int]) -> Counts:
 def frequent_ngrams(tokens: Tokens, sizes: Sequence[int], min_documents: int) -> Frequent:
     """Most runs occur once, so leaving them out before they are spelled saves most of the work."""
     spelled = sum(size for size in sizes if size > 1) if min_documents == 1 else 0
-    needed = len(tokens.ids) * (BYTES_PER_RUN + BYTES_PER_LETTERED_WORD * spelled)
+    needed = len(tokens.ids) * (BYTES_PER_RUN + BYTES_PER_SPELLED_WORD * spelled)
     check_memory(
         needed, f"Counting the terms in {len(tokens.ids):,} words", "Lower --ngrams, or use --where."
     )

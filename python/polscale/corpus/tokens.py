@@ -21,7 +21,7 @@ WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}\u200c]*(?:'\p{L}[\p{L}\p{M}\
 SPELLINGS = str.maketrans({"\N{RIGHT SINGLE QUOTATION MARK}": "'", "\N{SOFT HYPHEN}": None})
 BATCH_BYTES = 8_000_000
 # The memory that cutting a text into words takes, for each of its bytes.
-OVERHEAD = 3
+OVERHEAD = 3.5
 PIECE = 65_536
 
 

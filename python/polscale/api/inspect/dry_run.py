@@ -10,7 +10,7 @@ import pandas as pd
 
 from polscale.api import corpora
 from polscale.api.help import with_help
-from polscale.api.ideal import speeches
+from polscale.api.ideal import Simulation, speeches
 from polscale.api.inspect import tables
 from polscale.api.inspect.result import Inspection
 from polscale.api.result import RunRecord
@@ -33,11 +33,12 @@ OWN_OPTIONS: dict[str, dict[str, Any]] = {
 }
 NGRAMS = {"ideal": speeches.NGRAMS, "scale": options.NGRAMS}
 COLUMNS = ("speaker", "party", "period", "date")
+NO_PERIOD = "(none)"
 
 
 @with_help(speeches.HELP, options.HELP, corpora.HELP)
 def inspect(
-    source: CorpusSource,
+    source: CorpusSource | Simulation,
     *,
     method: Literal["auto", "ideal", "scale"] = "auto",
     text: str | None = None,
@@ -78,6 +79,7 @@ def inspect(
     """
     record = RunRecord(settings_of(locals()))
     settings, problems = record.settings, list[str]()
+    source = source.corpus if isinstance(source, Simulation) else source
     whole = corpora.read_input(source, documents, settings)
     corpus = corpora.narrow(whole, settings)
     chosen = settings["method"] = _choose_method(corpus, settings)
@@ -158,7 +160,10 @@ def _as_scale(corpus: Corpus, settings: dict[str, Any], problems: list[str]) -> 
         roles, column, labels = read_periods(table, settings["period"], settings["date"])
         frame = pd.DataFrame({"period": column})
     corpus.roles |= roles
+    if frame["period"].hasnans:
+        frame = frame.assign(period=frame["period"].astype("str").fillna(NO_PERIOD))
+    names = [*map(str, labels), NO_PERIOD] if NO_PERIOD in set(frame["period"].unique()) else labels
     kept = frame.iloc[prepared.rows].groupby("period").indices
-    rows = {label: kept.get(label, np.zeros(0, int)) for label in labels}
+    rows = {label: kept.get(label, np.zeros(0, int)) for label in names}
     parts = [tables.Part(label, prepared.rows[own], counts.take(own)) for label, own in rows.items()]
     return {"periods": tables.periods(frame, parts), "terms": tables.terms([counts])}
