@@ -10,6 +10,7 @@ import pytest
 from polscale import InputError, WorkerError
 from polscale.core.checkpoints import run_remembered
 from polscale.core.executor import check_shared, cluster, on_cluster, on_worker, run_tasks
+from polscale.core.store import Workspace
 
 
 def test_a_cluster_gives_values_in_order_from_both_workers(scheduler):
@@ -62,6 +63,8 @@ def test_a_wrong_address_is_one_message(monkeypatch):
             pass
     with pytest.raises(InputError, match="takes an address"), cluster("scheduler.json"):
         pass
+    with pytest.raises(InputError, match="takes an address"), cluster(__file__):
+        pass
 
 
 def test_a_killed_local_worker_is_one_message():
@@ -77,10 +80,12 @@ def test_only_missing_or_damaged_checkpoints_are_computed(tmp_path):
         return np.array([number**2])
 
     def run(numbers):
-        return [int(v[0]) for v in run_remembered(square, numbers, [[n] for n in numbers], tmp_path, 1)]
+        with Workspace(tmp_path / "out") as workspace:
+            values = run_remembered(square, numbers, [[n] for n in numbers], workspace.checkpoints(), 1)
+            return [int(value[0]) for value in values]
 
     assert run([2]) == [4]
-    [path] = tmp_path.iterdir()
+    [path] = tmp_path.rglob("[!.]*.npy")
     assert run([3]) == [9]
     path.write_bytes(path.read_bytes()[:-3])
     assert run([1, 2, 3, 4]) == [1, 4, 9, 16]

@@ -1,6 +1,7 @@
 """Arrays that outlive an interruption. Each is filed under all it depends on, so none is ever stale."""
 
 import hashlib
+import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -26,17 +27,17 @@ def digest(parts: Key) -> str:
 
 
 def recall(folder: Path | None, key: Key) -> np.ndarray | None:
-    """The array that an earlier run left under this key, unless it is damaged."""
-    try:
-        return None if folder is None else np.load(folder / f"{digest(key)}.npy", allow_pickle=False)
-    except (OSError, ValueError, EOFError):
-        return None
+    """The array that an earlier run left under this key. `Workspace` has thrown out any that is damaged."""
+    path = folder and folder / f"{digest(key)}.npy"
+    return np.load(path, allow_pickle=False) if path and path.exists() else None
 
 
 def remember(folder: Path | None, key: Key, values: np.ndarray) -> None:
     if folder is not None:
-        with whole_file(folder / f"{digest(key)}.npy") as unfinished, unfinished.open("wb") as file:
-            np.save(file, values, allow_pickle=False)
+        # Given a real file, np.save does not notice when the disk refuses its last bytes.
+        np.save(buffer := io.BytesIO(), values, allow_pickle=False)
+        with whole_file(folder / f"{digest(key)}.npy") as unfinished:
+            unfinished.write_bytes(buffer.getbuffer())
 
 
 def remembered(folder: Path | None, key: Sequence[object], compute: Callable[[], np.ndarray]) -> np.ndarray:

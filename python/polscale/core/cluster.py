@@ -1,5 +1,6 @@
 """Running tasks on a Dask cluster, one at a time on each worker."""
 
+import json
 import logging
 import operator
 import pickle
@@ -89,15 +90,16 @@ class Cluster:
 def connect(scheduler: Scheduler) -> Iterator[Cluster]:
     """`scheduler` is an address, the file that `dask scheduler --scheduler-file` wrote, or a cluster."""
     name = str(getattr(scheduler, "scheduler_address", scheduler))
-    where: dict[str, Any] = {"address": scheduler}
-    if Path(name).expanduser().is_file():
-        where = {"scheduler_file": str(Path(name).expanduser())}
-    elif not re.fullmatch(r"\S+:\d+", name):
+    address = name
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        address = json.loads(Path(name).expanduser().read_bytes())["address"]
+    if not re.fullmatch(r"\S+:\d+", address):
         raise InputError(
             f'--scheduler takes an address, such as node1:8786, or a scheduler file; it is "{name}".'
         )
+    target = scheduler if hasattr(scheduler, "scheduler_address") else address
     try:
-        client = distributed.Client(**where, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = distributed.Client(target, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise WorkerError(f"No Dask scheduler answers at {name}. Check the address. ({error})") from error
     with _without_tracebacks(), client:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from zipfile import BadZipFile
 
 import numpy as np
 import torch
@@ -53,7 +52,8 @@ def fit_chain(
     before: tuple[Period, PeriodFit] | None = None
     for number, period in enumerate(periods):
         path = checkpoints / f"period-{number}.npz" if checkpoints else None
-        if fit := _load(path) if path else None:
+        if path and path.exists():
+            fit = _load(path)
             log.info(f"Period {period.label}: resumed from its checkpoint.")
         else:
             previous = (before[1].posterior.to(device), link(before[0], period)) if before else None
@@ -117,12 +117,9 @@ def _save(fit: PeriodFit, path: Path) -> None:
         np.savez(file, allow_pickle=False, **arrays)
 
 
-def _load(path: Path) -> PeriodFit | None:
-    """None if the file is absent or damaged."""
-    try:
-        with path.open("rb") as file, np.load(file) as arrays:
-            values = [arrays[field.name] for field in fields(PeriodFit)[1:]]
-            posterior = Posterior.from_arrays(arrays)
-    except (OSError, ValueError, EOFError, KeyError, BadZipFile):
-        return None
-    return PeriodFit(posterior, *(value if value.ndim else value.item() for value in values))
+def _load(path: Path) -> PeriodFit:
+    with np.load(path) as arrays:
+        values = [arrays[field.name] for field in fields(PeriodFit)[1:]]
+        return PeriodFit(
+            Posterior.from_arrays(arrays), *(value if value.ndim else value.item() for value in values)
+        )
