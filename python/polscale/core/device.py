@@ -1,7 +1,8 @@
 """Where torch runs, and whether a job fits in memory."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import psutil
@@ -11,6 +12,10 @@ from polscale.core.executor import count_jobs, worker_cores
 
 if TYPE_CHECKING:
     import torch
+
+# Linux's control groups, and the file that holds a group's memory limit in their versions 2 and 1.
+OWN_GROUPS, ALL_GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+LIMIT_FILES = {"": "memory.max", "memory": "memory.limit_in_bytes"}
 
 
 def choose_device(name: str) -> "torch.device":
@@ -45,9 +50,23 @@ def torch_threads(jobs: int | None) -> Iterator[None]:
         torch.set_num_threads(before)
 
 
+def free_memory() -> int:
+    """The bytes that can still be had: on the machine, and within any limit of a batch job or container."""
+    free = [psutil.virtual_memory().available]
+    with suppress(OSError):
+        for line in OWN_GROUPS.read_text().splitlines():
+            _, controller, group = line.split(":", 2)
+            if name := LIMIT_FILES.get(controller):
+                for path in (Path(group), *Path(group).parents):
+                    with suppress(OSError, ValueError):  # A group with no limit says "max".
+                        limit = int(Path(f"{ALL_GROUPS}/{controller}{path}/{name}").read_text())
+                        free.append(max(0, limit - psutil.Process().memory_info().rss))
+    return min(free)
+
+
 def check_memory(needed: float, job: str, remedy: str) -> None:
-    """Refuse a job that needs more bytes than the machine has free, before it allocates them."""
-    free = psutil.virtual_memory().available
+    """Refuse a job that needs more bytes than are free, before it allocates them."""
+    free = free_memory()
     if needed > free:
         raise InputError(
             f"{job} needs about {needed / 1e9:,.1f} GB and {free / 1e9:,.1f} GB is free. {remedy}"
