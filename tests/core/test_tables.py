@@ -97,6 +97,7 @@ def test_a_broken_file_is_refused_with_the_cause(content, message, tmp_path):
         (b"Speeches, 1999\nid,text\n1,a\n", {"id": [1], "text": ["a"]}),
         (b"Date,2003-01-31\nid,text\n1,a\n", {"id": [1], "text": ["a"]}),
         (b"key,kind\nk1,text\nk2,text\n", {"key": ["k1", "k2"], "kind": ["text", "text"]}),
+        (b"id,x\n1,0.10000000000000001\n2,2.0\n", {"id": [1, 2], "x": [0.1, 2]}),
         (b"id,text\n1,a,\n2,b,\n", {"id": [1, 2], "text": ["a", "b"]}),
         (b'"id","text"\n"7",1,"a"\n"4",2,"b"\n', {"id": [1, 2], "text": ["a", "b"]}),
         (b",text,,\nx,a,note,\n", {"row_name": ["x"], "text": ["a"], "column_3": ["note"]}),

@@ -16,7 +16,7 @@ USUAL_TYPES = (pa.int64(), pa.float64(), pa.date32())
 # Arrow goes through a whole column before it reports a failure, so a few cells are tried first.
 TRIAL_CELLS = 20
 # How programs write numbers that Arrow would write otherwise. Nobody writes an id like this.
-OTHER_FLOATS = r"^-?((0|[1-9]\d{0,14})\.0|[1-9](\.\d+)?[eE]-\d+)$"
+OTHER_FLOATS = r"^-?((0|[1-9]\d{0,14})\.(0|\d{10,})|[1-9](\.\d+)?[eE]-\d+)$"
 
 
 @dataclass
