@@ -22,6 +22,7 @@ import polscale
 from polscale.corpus.ngrams import count_ngrams
 from polscale.corpus.read import read_corpus
 from polscale.corpus.stopwords import read_stopwords
+from polscale.corpus.wording import Wording
 from polscale.ideal.period import Model, fit_period
 from polscale.ideal.speeches import Speeches
 from polscale.ideal.uncertainty import measure_noise
@@ -81,7 +82,9 @@ def counting() -> None:
         texts = frame["text"].tolist()
         for n in (1, 2):
             _, ours = timed(
-                lambda frame=frame, n=n: count_ngrams(read_corpus(frame).words(stopwords, 1), [n])
+                lambda frame=frame, n=n: count_ngrams(
+                    Wording(stopwords=stopwords).words(read_corpus(frame), 1), [n]
+                )
             )
             vectorizer = CountVectorizer(
                 ngram_range=(n, n), stop_words=[word for word in stopwords if "'" not in word]

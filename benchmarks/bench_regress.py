@@ -12,38 +12,11 @@ import tempfile
 import warnings
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 from measure import POLSCALE, timed, timed_process
 
 import polscale
 from polscale.evidence.drift.seam import seam_test
-
-DEMOCRATS_OUT = np.array([[sign == "R" for sign in row] for row in ("RRRRRDDRRRRDDR", "RRDRRDDDDRRRDD")])
-
-
-def simulate(size: int, members: int = 1_500) -> pd.DataFrame:
-    """14 Congresses, 40 committees, and careers of five Congresses on three committees."""
-    random = np.random.default_rng(0)
-    talk = random.lognormal(0, 1, members)
-    member = random.choice(members, size, p=talk / talk.sum())
-    senate, democrat = (member % 5 == 0).astype(int), member % 2
-    period = (random.integers(14, size=members)[member] + random.integers(5, size=size)) % 14
-    committee = random.integers(20, size=(members, 3))[member, random.integers(3, size=size)]
-    minority = DEMOCRATS_OUT[senate, period] == democrat
-    level = random.normal(0.3, 0.04, members)[member]
-    return pd.DataFrame(
-        {
-            "score": level + 0.02 * minority + random.normal(0, 0.2, size),
-            "minority": minority.astype(int),
-            "committee": np.char.add("Committee ", committee.astype(str)),
-            "congress": 105 + period,
-            "chamber": np.array(["house", "senate"])[senate],
-            "speaker": np.char.add("Member ", member.astype(str)),
-            "party": np.array(["R", "D"])[democrat],
-            "length": random.normal(4, 1, size),
-        }
-    )
 
 
 def prepared(speeches: pd.DataFrame) -> pd.DataFrame:
@@ -91,7 +64,9 @@ def compare(speeches: pd.DataFrame, control: str = "") -> float:
 
 
 def main() -> None:
-    small, large = simulate(10_000), simulate(1_000_000)
+    from cases import scored_speeches
+
+    small, large = scored_speeches(10_000), scored_speeches(1_000_000)
     bare_pyfixest(prepared(small))  # Neither side's imports are in these times.
     polscale.evidence_regress(small)
     compare(small)

@@ -2,6 +2,7 @@
 
 import os
 import resource
+import shutil
 import subprocess
 import sys
 import time
@@ -10,7 +11,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 DATA = Path(os.environ.get("POLSCALE_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
+WORK = Path(os.environ.get("POLSCALE_BENCH_WORK", "runs/bench")).resolve()
 POLSCALE = Path(sys.executable).with_name("polscale")
+RSCRIPT = shutil.which("Rscript", path=POLSCALE.parent) or shutil.which("Rscript")
 
 
 class Cost(NamedTuple):

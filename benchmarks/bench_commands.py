@@ -1,0 +1,93 @@
+"""Every command from the shell, Python and R, on a small input, a usual one and ten times that.
+
+Each is a whole process on one thread, start-up included. Name commands or interfaces to run only those:
+
+    python benchmarks/bench_commands.py "ideal fit" export shell
+"""
+
+import os
+
+os.environ |= {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
+
+import json
+import logging
+import sys
+import tempfile
+from pathlib import Path
+
+from cases import CASES, Call, Case
+from measure import POLSCALE, RSCRIPT, Cost, timed_process
+
+from polscale.core.errors import flag
+
+HERE = Path(__file__).parent
+
+
+def in_shell(case: Case, call: Call, scratch: Path) -> Cost:
+    """With its report, as the shell writes by default."""
+    option, name = (case.writes or "out result").split()
+    words = [*case.command.split(), *call.inputs.values(), "--quiet"]
+    for key, value in (call.options | {option: scratch / name}).items():
+        words += [
+            word for item in (value if isinstance(value, list) else [value]) for word in (flag(key), item)
+        ]
+    return timed_process(POLSCALE, *words)
+
+
+def in_python(case: Case, call: Call, scratch: Path) -> Cost:
+    return timed_process(sys.executable, HERE / "call.py", _described(case, call, scratch))
+
+
+def in_r(case: Case, call: Call, scratch: Path) -> Cost:
+    return timed_process(RSCRIPT, HERE / "call.R", _described(case, call, scratch))
+
+
+def _described(case: Case, call: Call, scratch: Path) -> str:
+    """A result stays in memory, unless a file is the point."""
+    option, _, name = case.writes.partition(" ")
+    frames = [key for key, path in call.inputs.items() if path.suffix == ".parquet"]
+    options = call.inputs | call.options | ({option: scratch / name} if name else {})
+    return json.dumps({"name": case.function, "frames": frames, "options": options}, default=str)
+
+
+def cell(cost: Cost) -> str:
+    return f"{cost.cpu:.1f} s, {cost.peak_gb:.2f} GB"
+
+
+def start_up() -> None:
+    for name, *command in (
+        ("polscale --help", POLSCALE, "--help"),
+        ("polscale ideal fit --help", POLSCALE, "ideal", "fit", "--help"),
+        ("polscale doctor", POLSCALE, "doctor"),
+        ("import polscale", sys.executable, "-c", "import polscale"),
+        ("library(polscale)", RSCRIPT, "-e", "library(polscale)"),
+        ("polscale_available()", RSCRIPT, "-e", "polscale::polscale_available()"),
+    ):
+        if command[0]:
+            print(f"`{name}`: {cell(timed_process(*command))}", flush=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        print(f"`polscale demo`: {cell(timed_process(POLSCALE, 'demo', '--quiet', '--out', scratch))}")
+
+
+def main(chosen: list[str]) -> None:
+    interfaces = {"shell": in_shell, "python": in_python} | ({"r": in_r} if RSCRIPT else {})
+    commands = [word for word in chosen if word not in interfaces]
+    interfaces = {name: run for name, run in interfaces.items() if name in chosen} or interfaces
+    if not commands or "start-up" in commands:
+        start_up()
+    print(
+        f"| Command | Input | {' | '.join(map(str.title, interfaces))} |\n|---|---|{'---|' * len(interfaces)}"
+    )
+    for case in CASES:
+        for size in case.sizes if case.command in commands or not commands else ():
+            call, costs = case.call(size), []
+            for run in interfaces.values():
+                with tempfile.TemporaryDirectory() as scratch:
+                    costs.append(cell(run(case, call, Path(scratch))))
+            name, unit = (f"`{case.command}`", f" {case.unit}") if size == case.sizes[0] else ("", "")
+            print(f"| {name} | {size:,}{unit} | {' | '.join(costs)} |", flush=True)
+
+
+if __name__ == "__main__":
+    logging.getLogger("polscale").setLevel(logging.WARNING)
+    main(sys.argv[1:])
