@@ -44,5 +44,7 @@ from_stream <- function(stream) {
   # Plain vectors, so that a result owes nothing to Arrow. Python has already narrowed what integers it may.
   before <- options(arrow.use_altrep = FALSE, arrow.int64_downcast = FALSE)
   on.exit(options(before))
-  list2DF(as.list(arrow::read_ipc_stream(stream, as_data_frame = FALSE)$to_data_frame()))
+  table <- arrow::read_ipc_stream(stream, as_data_frame = FALSE)
+  # Not list2DF(), which refuses a column that is itself a table, as a nested field of JSON is.
+  structure(as.list(table$to_data_frame()), class = "data.frame", row.names = .set_row_names(table$num_rows))
 }
