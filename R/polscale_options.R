@@ -2,7 +2,7 @@ polscale_options <- function(fun) {
   name <- if (is.character(fun)) fun else sub("^polscale::", "", deparse1(substitute(fun)))
   renamed <- c(
     textmodel_tvtbip = "ideal_fit", textmodel_polfish = "scale_wordfish", textmodel_topicscale = "scale_fit",
-    read_hearings = "hearings_parse"
+    read_hearings = "hearings_parse", inspect_corpus = "inspect"
   )
   found <- host()$describe(if (name %in% names(renamed)) renamed[[name]] else name)
   if (is.null(found)) input_error("`fun` must be a function that takes options, such as textmodel_tvtbip.")

@@ -23,6 +23,7 @@ kinds <- list(
   ScalePrediction = list(
     class = "scale_prediction", rows = "positions", estimates = list(positions = "doc_id")
   ),
+  Inspection = list(class = "corpus_inspection", rows = "steps"),
   Hearings = list(class = "polscale_hearings", rows = "turns"),
   CodingSample = list(class = "evidence_sample", rows = "sample"),
   Instrument = list(

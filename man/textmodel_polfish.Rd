@@ -18,7 +18,7 @@ textmodel_topicscale(x, topics = NULL, ..., low = NULL, high = NULL,
 \item{x}{A \pkg{quanteda} \code{corpus}, \code{tokens} or \code{dfm}; a data frame of texts, or of counts in
   long form; or paths that the shell command reads. A \code{dfm} is used as it is.}
 \item{topics}{The number of topics, or a range such as \code{4:25}, of which the lowest entropy is kept.}
-\item{...}{Further options, such as \code{lemmas}, \code{min_count} and \code{bootstrap}.
+\item{...}{Further options, such as \code{where}, \code{paragraphs}, \code{language}, \code{min_count} and \code{bootstrap}.
   \code{polscale_options(textmodel_topicscale)} lists them, with the defaults that \code{NULL} stands for.}
 \item{low, high}{The name of a document at that end of the scale, or a group of them, as in
   \code{"party=Labour"}. Unlike the \code{dir} of \pkg{quanteda.textmodels}, these are never positions.}

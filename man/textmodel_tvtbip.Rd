@@ -14,7 +14,7 @@ textmodel_tvtbip(x, topics = NULL, ..., speaker = NULL, party = NULL,
 \item{x}{A \pkg{quanteda} \code{corpus}, \code{tokens} or \code{dfm}; a data frame of texts, or of counts in
   long form; or paths that the shell command reads. A \code{dfm} is used as it is.}
 \item{topics}{The number of topics, or several, of which the one that best predicts held-out words is kept.}
-\item{...}{Further options, such as \code{ngrams}, \code{stopwords}, \code{min_speeches} and \code{min_speakers}.
+\item{...}{Further options, such as \code{where}, \code{language}, \code{ngrams}, \code{min_speeches} and \code{scheduler}.
   \code{polscale_options(textmodel_tvtbip)} lists them, with the defaults that \code{NULL} stands for.}
 \item{speaker, party, period}{The names of those docvars, if they are not so named. Party orients and describes
   the scale and never enters the fit. \code{period} may also be \code{"year"}, \code{"quarter"} or

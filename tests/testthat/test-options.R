@@ -43,13 +43,13 @@ test_that("Latin-1 text is converted", {
 
 test_that("the wrappers name only options that Python has, and hold no defaults", {
   exports <- getNamespaceExports("polscale")
-  for (verb in grep("^(textmodel|evidence|ideal|scale)|hearings", exports, value = TRUE)) {
+  for (verb in grep("^(textmodel|evidence|ideal|inspect|scale)|hearings", exports, value = TRUE)) {
     arguments <- formals(verb)
     optional <- arguments[!vapply(arguments, is.symbol, TRUE)]
     expect_null(unlist(optional))
     expect_in(as.character(names(optional)), polscale_options(verb)$option)
   }
-  expect_output(print(polscale_options(textmodel_tvtbip)), "c(\"english\", \"congress\")", fixed = TRUE)
+  expect_output(print(polscale_options(evidence_sample)), "c(\"coder1\", \"coder2\")", fixed = TRUE)
 })
 
 test_that("notes show unless they are turned off", {

@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 import polscale
+from polscale.api.help import read_help
 from polscale.api.r_host import columns, results
 from polscale.api.r_host.options import Options
 from polscale.api.result import Result
@@ -41,14 +42,13 @@ def describe(name: str) -> dict[str, list[str]] | None:
     """A public function's options, with their defaults as R would write them, and their help."""
     if not inspect.isfunction(function := getattr(polscale, name, None)):
         return None
-    entries = inspect.cleandoc(function.__doc__ or "").partition("\nArgs:\n")[2].replace("\n" + " " * 8, " ")
-    texts = dict(line.strip().partition(": ")[::2] for line in entries.splitlines())
+    texts = read_help(function)[1]
     options = inspect.signature(function).parameters.values()
     options_by_name = {option.name: option for option in options if option.kind is option.KEYWORD_ONLY}
     return {
         "option": list(options_by_name),
         "default": [_in_r(option.default) for option in options_by_name.values()],
-        "help": [" ".join(texts.get(name, "").split()) for name in options_by_name],
+        "help": [texts.get(name, "") for name in options_by_name],
     }
 
 

@@ -15,7 +15,14 @@ from polscale.core.values import as_labels
 from polscale_bridge.exchange import to_stream
 
 # The columns that the models turn into labels, and the option that names each.
-ROLES = {"doc_id": "id", "speaker": "speaker", "party": "party", "period": "period", "era": "era"}
+ROLES = {
+    "doc_id": "id",
+    "parent_id": "id",
+    "speaker": "speaker",
+    "party": "party",
+    "period": "period",
+    "era": "era",
+}
 R_LARGEST_INTEGER = 2**31 - 1
 
 
@@ -60,7 +67,8 @@ class Originals:
     def __init__(self, tables: Sequence[pa.Table], settings: Mapping[str, Any]) -> None:
         self._columns = {name: table[name] for table in tables for name in table.column_names}
         by_key = {column_key(name): column for name, column in self._columns.items()}
-        keys = {role: column_key(settings.get(option) or role) for role, option in ROLES.items()}
+        named = {"id": "doc_id"} | dict(settings)
+        keys = {role: column_key(named.get(option) or role) for role, option in ROLES.items()}
         self._roles = {role: by_key[key] for role, key in keys.items() if key in by_key}
         self._distinct: dict[str, tuple[pd.Index, pa.Array]] = {}
 
@@ -105,7 +113,9 @@ def _labels(column: pa.Array | pa.ChunkedArray) -> pd.Series:
 
 def _plain(name: str, column: pa.ChunkedArray) -> pa.ChunkedArray:
     """Ids and numbers are encoded as dictionaries to save space, and are not meant as factors."""
-    return column.cast(_decoded(column.type)) if name == "doc_id" or not _is_text(column.type) else column
+    return (
+        column.cast(_decoded(column.type)) if ROLES.get(name) == "id" or not _is_text(column.type) else column
+    )
 
 
 def _decoded(kind: pa.DataType) -> pa.DataType:
