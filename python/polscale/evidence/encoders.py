@@ -120,7 +120,8 @@ def load_classifier(name: str, hardware: Hardware, pad_id: int) -> Any:
         config.update({"id2label": {0: "no", 1: "yes"}, "label2id": {"no": 0, "yes": 1}})
         if getattr(config, "pad_token_id", None) is None:
             config.pad_token_id = pad_id
-        model, new = build_classifier(name, config, hardware, ignore_mismatched_sizes=True)
+        # AdamW turns weights that are stored in 16 bits, as DeBERTaV3's are, into NaN.
+        model, new = build_classifier(name, config, hardware, torch.float32, ignore_mismatched_sizes=True)
     body = f"{model.base_model_prefix}."
     if absent := [key for key in new if key.startswith(body) and "pooler" not in key]:
         raise InputError(f'The weights of "{name}" do not fit its config: they lack {listing(absent, 3)}.')
@@ -128,7 +129,7 @@ def load_classifier(name: str, hardware: Hardware, pad_id: int) -> Any:
 
 
 def build_classifier(
-    name: str | None, config: Any, hardware: Hardware, **options: Any
+    name: str | None, config: Any, hardware: Hardware, dtype: torch.dtype, **options: Any
 ) -> tuple[Any, list[str]]:
     """The model, on the CPU, and the names of the weights that had to be drawn at random."""
     if type(config) not in MODEL_FOR_SEQUENCE_CLASSIFICATION_MAPPING:
@@ -137,8 +138,7 @@ def build_classifier(
     model, report = kind.from_pretrained(
         name,
         config=config,
-        # AdamW turns weights that are stored in 16 bits, as DeBERTaV3's are, into NaN.
-        dtype=torch.float32,
+        dtype=dtype,
         # On a CPU, plain attention is the faster one at the length of a sentence.
         attn_implementation="sdpa" if hardware.gpu and kind._supports_sdpa else "eager",
         use_kernels=False,  # They are code from the hub.

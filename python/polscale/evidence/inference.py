@@ -51,7 +51,7 @@ def freeze(model: Any, hardware: Hardware) -> Any:
             if type(child) is torch.nn.Linear:
                 dtype = hardware.dtype if child in body else torch.float32
                 setattr(parent, name, FrozenLinear(child, dtype, packed))
-    return model
+    return model.float()
 
 
 def length_batches(lengths: np.ndarray, budget: int, padding: int) -> list[np.ndarray]:

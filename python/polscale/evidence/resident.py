@@ -55,7 +55,7 @@ class Resident:
         if path in self._kept:
             return self._kept[path]
         model = saved.load_member(path, self._hardware)
-        size = sum(weight.nbytes for weight in model.parameters())
+        size = 4 * model.num_parameters()
         model = inference.freeze(model, self._hardware)
         if size <= self._room:
             self._kept[path], self._room = model, self._room - size

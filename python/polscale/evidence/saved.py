@@ -7,6 +7,7 @@ import uuid
 from pathlib import Path
 from typing import Any
 
+import torch
 import transformers
 from safetensors.torch import load_file
 from transformers.models.auto.tokenization_auto import tokenizer_class_from_name
@@ -22,11 +23,20 @@ REMEDY = "Copy the instrument again, or train it again."
 
 
 def load_member(folder: Path, hardware: Hardware) -> Any:
-    """transformers is never shown the folder, in which it would look for adapters, pickles and code."""
+    """The model, ready for `freeze`.
+
+    transformers is never shown the folder, in which it would look for adapters, pickles and code.
+    """
     with loading(str(folder), REMEDY):
         settings = json.loads((folder / "config.json").read_bytes(), object_hook=_passive)
         config = transformers.AutoConfig.for_model(**settings)
-        model, absent = build_classifier(None, config, hardware, state_dict=load_file(folder / WEIGHTS))
+        # Widening every weight, only for `freeze` to narrow most again, would be half the time of a load.
+        for dtype in (torch.float16, torch.float32):
+            model, absent = build_classifier(
+                None, config, hardware, dtype, state_dict=load_file(folder / WEIGHTS)
+            )
+            if all(table.dtype != torch.float16 for table in model.buffers()):  # Those are made, not saved.
+                break
     if absent:
         raise InputError(f'The weights of "{folder}" do not fit its config: they lack {listing(absent, 3)}.')
     model.name_or_path = str(folder)
