@@ -1,28 +1,5 @@
-"""The evidence instrument's public functions and results."""
+"""The evidence instrument's public functions and results, each imported on first use."""
 
-from polscale.api.evidence.compare import ModelComparison, evidence_compare
-from polscale.api.evidence.distill import evidence_distill
-from polscale.api.evidence.drift import Drift, evidence_drift
-from polscale.api.evidence.instrument import Instrument
-from polscale.api.evidence.regress import Regression, evidence_regress
-from polscale.api.evidence.sample import CodingSample, evidence_sample
-from polscale.api.evidence.score import Scores, evidence_score
-from polscale.api.evidence.serve import evidence_serve
-from polscale.api.evidence.train import evidence_train
+import lazy_loader
 
-__all__ = [
-    "CodingSample",
-    "Drift",
-    "Instrument",
-    "ModelComparison",
-    "Regression",
-    "Scores",
-    "evidence_compare",
-    "evidence_distill",
-    "evidence_drift",
-    "evidence_regress",
-    "evidence_sample",
-    "evidence_score",
-    "evidence_serve",
-    "evidence_train",
-]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,14 @@
+from .compare import ModelComparison as ModelComparison
+from .compare import evidence_compare as evidence_compare
+from .distill import evidence_distill as evidence_distill
+from .drift import Drift as Drift
+from .drift import evidence_drift as evidence_drift
+from .instrument import Instrument as Instrument
+from .regress import Regression as Regression
+from .regress import evidence_regress as evidence_regress
+from .sample import CodingSample as CodingSample
+from .sample import evidence_sample as evidence_sample
+from .score import Scores as Scores
+from .score import evidence_score as evidence_score
+from .serve import evidence_serve as evidence_serve
+from .train import evidence_train as evidence_train
