@@ -84,6 +84,16 @@ def test_refusals(where, message):
         kept(where)
 
 
+def test_labels_that_resemble_dates_stay_labels():
+    frame = pd.DataFrame(
+        {"id": ["Marshall-1950", "Oak-1949"], "item": ["106-2-15", "99-1-1"], "code": "1.2.10"}
+    )
+    assert kept("id=marshall-1950", frame) == kept("item>100-1-1", frame) == [0]
+    assert kept("code=1.2.10", frame) == [0, 1]
+    with pytest.raises(InputError, match="four-digit year"):
+        kept("code>1.1.09", frame)
+
+
 @given(st.lists(st.integers(-200, 200), min_size=1), st.sampled_from(["lt", "le", "gt", "ge"]), st.data())
 def test_numbers_compare_alike_as_numbers_and_as_text(numbers, name, data):
     bound, sign = data.draw(st.sampled_from(numbers)), {"lt": "<", "le": "<=", "gt": ">", "ge": ">="}[name]

@@ -28,8 +28,12 @@ WHERE_HELP = "Keep the rows that pass a test, such as party=D,R or year>=1990. M
 TEST = re.compile(r"\s*([^<>=!]*[^<>=!\s])\s*(==?|!=|<=?|>=?)(?![<>=])\s*(.*?)\s*", re.DOTALL)
 ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
-MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-DATE = re.compile(rf"(?i)\d{{1,4}}([-/.] ?\d{{1,4}}){{2}}|(\d\d?[ .-]+)?{MONTH}[ .-]+(\d\d?,? )?\d{{4}}")
+MONTHS = "january february march april may june july august sept september october november december"
+MONTH = "|".join(f"{name}|{name[:3]}" for name in MONTHS.split())
+DATE = re.compile(
+    r"(?i)(\d{4}([-/.] ?\d\d?){2}|(\d\d?[-/.] ?){2}(\d\d){1,2}"
+    rf"|(\d\d?[ .-]*)?({MONTH})[ .-]*(\d\d?,? )?\d{{4}})($|[T ]\d)"
+)
 # What a filter can name in a table that has dates and no such column.
 FROM_DATES = {"year": lambda dates: dates.dt.year.astype("Int64"), "congress": congress_of}
 
@@ -153,7 +157,9 @@ def _listed(cells: pd.Series, condition: Condition, dated: bool, party: bool, wh
         if not equal.any() and without_missing(label).hasnans:
             equal = without_missing(labels).isna()
         elif _are_dates(cells, dated):
-            equal = operator.eq(*_as_dates(cells, value, condition, where))
+            # A cell that is spelled as the value is matches, even in a column that cannot be read as dates.
+            with suppress(*[InputError] * bool(equal.any())):
+                equal = operator.eq(*_as_dates(cells, value, condition, where))
         elif not equal.any() and NUMBER.fullmatch(value):
             with suppress(InputError):  # Then the cells are not numbers, and the value is not among them.
                 equal = as_numbers(cells, where) == _as_number(value, condition)
