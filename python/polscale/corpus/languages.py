@@ -50,7 +50,8 @@ class Language:
 
     def stopwords(self) -> set[str]:
         """bm25s's list, which keeps to function words, or where it lacks one, that of Stopwords ISO."""
-        if not (words := _short_lists().get(f"STOPWORDS_{self.name.upper()}")):
+        words: Iterable[str] = _short_lists().get(f"STOPWORDS_{self.name.upper()}", ())
+        if not words:
             import stopwordsiso
 
             words = stopwordsiso.stopwords(self.code)

@@ -1,5 +1,6 @@
 """The first stage of `ideal fit`, which `inspect` runs too: from a corpus to each period's counts."""
 
+import warnings
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, Final
 
@@ -44,6 +45,10 @@ def prepare_speeches(
     chosen = {threshold.name: settings[threshold.name] for threshold in fields(Filters)}
     filters = (Filters() if corpus.counted else PAPER).overridden(**chosen)
     wording = choose_wording(corpus, settings, ENGLISH, refuse)
+    if corpus.counted and (wording.ngrams != [NGRAMS] or settings["stopwords"] != list(ENGLISH.stopwords)):
+        warnings.warn(
+            "The input is already counts, so --stopwords and --ngrams are not applied.", stacklevel=3
+        )
     settings |= asdict(filters) | {"ngrams": None if corpus.counted else wording.ngrams}
     periods = prepare_periods(
         corpus,

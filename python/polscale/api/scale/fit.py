@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from typing import Literal
 
 import numpy as np
 
@@ -42,6 +43,7 @@ def scale_fit(
     text: str | None = None,
     id: str | None = None,
     documents: TableSource | None = None,
+    chamber: Literal["senate", "house", "both"] = "senate",
     where: Sequence[str] | None = None,
     paragraphs: bool = False,
     pool: Sequence[str] | None = None,

@@ -1,6 +1,7 @@
 """Placing documents on one scale."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 from polscale.api import corpora
 from polscale.api.help import with_help
@@ -26,6 +27,7 @@ def scale_wordfish(
     text: str | None = None,
     id: str | None = None,
     documents: TableSource | None = None,
+    chamber: Literal["senate", "house", "both"] = "senate",
     where: Sequence[str] | None = None,
     paragraphs: bool = False,
     pool: Sequence[str] | None = None,
