@@ -1,18 +1,6 @@
 """Speakers' positions over time: `polscale ideal`."""
 
-from polscale.api.ideal.fit import ideal_fit
-from polscale.api.ideal.predict import ideal_predict
-from polscale.api.ideal.results import IdealPoints, IdealPrediction, IdealValidation, Simulation
-from polscale.api.ideal.simulate import ideal_simulate
-from polscale.api.ideal.validate import ideal_validate
+import lazy_loader
 
-__all__ = [
-    "IdealPoints",
-    "IdealPrediction",
-    "IdealValidation",
-    "Simulation",
-    "ideal_fit",
-    "ideal_predict",
-    "ideal_simulate",
-    "ideal_validate",
-]
+# Opening a saved result should not load the code that fits one.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,12 +1,15 @@
 """The results of `polscale ideal`, and the summaries that they print."""
 
+from typing import TYPE_CHECKING
+
 import pandas as pd
-from scipy import sparse
 
 from polscale.api.result import Result
 from polscale.api.summary import format_dropped, format_table
 from polscale.core.errors import listing
-from polscale.corpus.counts import Counts
+
+if TYPE_CHECKING:
+    from polscale.corpus.counts import Counts
 
 
 class IdealPoints(Result):
@@ -124,7 +127,11 @@ class Simulation(Result):
     """A simulated corpus: `counts` and `documents`, and the ideal points behind them in `truth`."""
 
     @property
-    def corpus(self) -> Counts:
+    def corpus(self) -> "Counts":
+        from scipy import sparse
+
+        from polscale.corpus.counts import Counts
+
         counts, features = self.counts, self.counts["feature"].astype("category").cat
         cells = counts["doc_id"].to_numpy() - 1, features.codes.to_numpy()
         matrix = sparse.csr_array(

@@ -1,6 +1,6 @@
 """A dry run of a fit's preprocessing: `polscale inspect`."""
 
-from polscale.api.inspect.dry_run import inspect
-from polscale.api.inspect.result import Inspection
+import lazy_loader
 
-__all__ = ["Inspection", "inspect"]
+# Opening a saved result should not load the code that fits one.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

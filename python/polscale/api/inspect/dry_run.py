@@ -10,7 +10,8 @@ import pandas as pd
 
 from polscale.api import corpora
 from polscale.api.help import with_help
-from polscale.api.ideal import Simulation, speeches
+from polscale.api.ideal import speeches
+from polscale.api.ideal.results import Simulation
 from polscale.api.inspect import tables
 from polscale.api.inspect.result import Inspection
 from polscale.api.result import RunRecord

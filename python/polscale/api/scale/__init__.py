@@ -1,8 +1,6 @@
 """Topic Scaling's public functions and results."""
 
-from polscale.api.scale.fit import scale_fit
-from polscale.api.scale.predict import scale_predict
-from polscale.api.scale.results import ScalePrediction, TopicScale, Wordfish
-from polscale.api.scale.wordfish import scale_wordfish
+import lazy_loader
 
-__all__ = ["ScalePrediction", "TopicScale", "Wordfish", "scale_fit", "scale_predict", "scale_wordfish"]
+# Opening a saved result should not load the code that fits one.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -7,7 +7,6 @@ import pandas as pd
 from polscale.api.result import Result
 from polscale.api.summary import format_dropped, format_table
 from polscale.core.errors import listing
-from polscale.scaling.selection import MEASURES
 
 INTERVAL = ["estimate", "conf_low", "conf_high"]
 DISPERSIONS = {"poisson": "Poisson", "quasipoisson": "quasi-Poisson"}
@@ -68,6 +67,8 @@ class TopicScale(Wordfish):
         return "\n\n".join("\n".join(lines) for lines in sections)
 
     def _selection(self) -> list[str]:
+        from polscale.scaling.selection import MEASURES
+
         table, repeats = self["model_selection"], self.settings["repeats"]
         columns = ["topics", *MEASURES, *["renyi_entropy_sd"] * (repeats > 1)]
         title = "In sample" + (f", as means over {repeats} seeds" if repeats > 1 else "")
