@@ -120,6 +120,19 @@ def test_inserts_headings_and_written_questions_are_not_speech(gpo):
     assert (kept["speaker"][1], kept["text"][1]) == ("Ada Thorn", LONG.strip())
 
 
+@pytest.mark.parametrize("line_end", ["\n", None], ids=["stripped", "padded"])
+def test_an_editors_trailing_spaces_change_nothing(gpo, line_end):
+    insert = (
+        "[The prepared statement of Ms. Thorn follows:]",
+        gpo.small(LONG),
+        gpo.small(f"Mr. Lark. {LONG}"),
+    )
+    text = gpo.text(OPENING, *insert, f"Mr. Marsh. {LONG}", "well-\nknown.")
+    edited = text.replace(" \n", line_end) if line_end else text.replace("\n", " \n")
+    assert names(gpo.parse(text).turns) == ["Ada Thorn", "Ben Marsh"]
+    assert gpo.parse(edited).turns.equals(gpo.parse(text).turns)
+
+
 def test_each_sitting_has_its_day_and_a_stub_has_no_turns(gpo):
     second = gpo.sitting("THURSDAY, MAY 4, 2017", "Ben Marsh")
     recess = "[Whereupon, at noon, the committee was adjourned.]"

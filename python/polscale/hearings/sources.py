@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import html
 import re
+import unicodedata
 import zipfile
 from collections.abc import Iterator
 from functools import lru_cache
@@ -81,11 +82,22 @@ def plain_text(data: bytes) -> str:
     if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
         data = decode(data).encode()
     data = data.translate(None, _CONTROL)
-    text = data.decode("ascii") if data.isascii() else decode(data).replace("\xa0", " ").replace("\xad", "")
+    if data.isascii():
+        text = data.decode("ascii")
+    else:
+        text = unicodedata.normalize("NFC", decode(data)).replace("\xa0", " ").replace("\xad", "")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    text = _MARKUP.sub("", text).replace("\t", "    ")
+    text = _MARKUP.sub("", _as_wrapped(text)).replace("\t", "    ")
     return re.sub(r"&(?:amp|lt|gt|quot|apos|#\w+);", lambda entity: html.unescape(entity[0]), text)
+
+
+def _as_wrapped(text: str) -> str:
+    """GPO ends a line with a space only where it wraps. Editors strip those spaces, or pad every line."""
+    spaced, lines = text.count(" \n"), text.count("\n")
+    if spaced < lines / 500:
+        return re.sub(r"\n(?<=[^\s-]\n)(?=\S)", " \n", text)
+    return text if re.search(r"\n(?<=\S\n)", text) else text.replace(" \n", "\n")
 
 
 def _entries(path: Path) -> Iterator[Source | str]:
