@@ -5,7 +5,9 @@ Speech is wrapped at 64 columns. Matter that was handed in is set in smaller typ
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import pairwise
 
 SPEECH_WIDTH, INSERT_WIDTH = 64, 72
@@ -16,7 +18,7 @@ _WITNESS_HEADING = re.compile(r"\n(?= *(?:[A-Z]+ )?(?:STATEMENTS?|TESTIMONY) OF 
 _BLOCK_END = re.compile(r"\n(?: *\n)+")
 _PARAGRAPH = re.compile(r"\n(?= {2,7}\S| *[\[<])")
 _FOOTNOTE = re.compile(r"\n-{60,} *\n *(?:\\\w+\\|\*|\d{1,2} )(?:.*\n){1,60}?-{60,} *(?=\n)")
-_PAGE = re.compile(r"\n+ *\[\[Page [^\]]*\]\] *\n*(?=\n)")
+_PAGE = re.compile(r"\n(?<!\n\n)\n* *\[\[Page [^\]]*\]\] *\n*(?=\n)")
 _DIRECTION = re.compile(
     r"\s*(?:\[[^\[\]]*(?:\[[^\[\]]*\][^\[\]]*)?[\]}][.:]?\s*|<GRAPHIC[^>]*>\s*)+(?:\w*\d\w*\.\d{3}\w*(?:\.eps)?\s*$)?"
 )
@@ -87,9 +89,9 @@ def read_passage(raw: str, surname: str, two_sizes: bool, dropped: Counter[str])
                 if not part.strip():
                     continue
             if announced or headings or after_break or (number and not position):
-                rest = "\n\n".join(["\n".join(parts[position:]), *blocks[number + 1 :]])
+                rest = partial(_from_part, parts, position, blocks, number)  # Long, and seldom needed.
                 if announced or _starts_insert(part, rest, headings, after_break, surname, two_sizes):
-                    passage.inserted = "\n\n".join([announced, *headings, rest])
+                    passage.inserted = "\n\n".join([announced, *headings, rest()])
                     break
             dropped["headings"] += len(headings)
             headings, after_break = [], False
@@ -137,22 +139,26 @@ def _is_heading(block: str) -> bool:
     return (centred and (indents[-1] > 8 or (indents[-1] > 0 and not stopped))) or min(indents) > 16
 
 
+def _from_part(parts: list[str], position: int, blocks: list[str], number: int) -> str:
+    return "\n\n".join(["\n".join(parts[position:]), *blocks[number + 1 :]])
+
+
 def _starts_insert(
-    part: str, rest: str, headings: list[str], after_break: bool, surname: str, two_sizes: bool
+    part: str, rest: Callable[[], str], headings: list[str], after_break: bool, surname: str, two_sizes: bool
 ) -> bool:
     small = small_type(part) if two_sizes else None
     titled = [heading for heading in headings if _TITLES_INSERT.match(heading.strip())]
-    if _TABLE.search(part) and (headings or len(rest) < 100 or "\n" in part.strip()):
-        return bool(headings or small_type(rest[-600:]) is not False)
+    if _TABLE.search(part) and (headings or len(rest()) < 100 or "\n" in part.strip()):
+        return bool(headings or small_type(rest()[-600:]) is not False)
     if titled and not (small is False and (surname in titled[-1].lower() or "PREPARED" in titled[-1])):
         return True
     if small is None and two_sizes and headings:
-        small = small_type(re.split(r"\n *\[", rest, maxsplit=1)[0])
+        small = small_type(re.split(r"\n *\[", rest(), maxsplit=1)[0])
     if not small:
         return False
     # With nothing to announce it, small type is a quotation that the speaker read out.
     return bool(headings or after_break) or (
-        len(rest) > LONGEST_QUOTATION and small_type(rest[-600:]) is True
+        len(rest()) > LONGEST_QUOTATION and small_type(rest()[-600:]) is True
     )
 
 

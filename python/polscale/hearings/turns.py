@@ -4,9 +4,12 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
+from polscale.core.errors import InputError
 from polscale.hearings.cover import DATE
 from polscale.hearings.labels import Mark, find_labels, parse_label
 from polscale.hearings.layout import first_paragraph, heading_above, read_passage, small_type, split_blocks
+
+MOST_LABELS = 2_000
 
 # "The committee met, pursuant to notice, at 10 a.m., ..."
 _CONVENES = re.compile(
@@ -71,6 +74,8 @@ def read_proceedings(text: str) -> Proceedings:
         return found
     sizes = Counter(small_type(first_paragraph(text, mark.start)) for mark in marks[:30])
     uses = Counter(mark.label for mark in marks)
+    if len(uses) > MOST_LABELS:
+        raise InputError(f"it has over {MOST_LABELS:,} speakers, which no hearing does")
     two_sizes = sizes[False] > sizes[True]
     front = text[: marks[0].start]
     found.sittings.append(_sitting(front, 0, first=True) or Sitting(len(front), "", front[-1500:]))
