@@ -64,11 +64,12 @@ def _add_records(people: dict[str, Legislator], path: Path) -> None:
     text = read_text(path)
     try:
         for record in json.loads(text) if ".json" in path.name.lower() else _from_yaml(text):
-            if int(str(record["terms"][-1]["end"])[:4]) >= EARLIEST_YEAR:
+            if _day(record["terms"][-1]["end"]).year >= EARLIEST_YEAR:
                 _add_record(people, record)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        problem = f"a member has no {error}" if isinstance(error, KeyError) else " ".join(str(error).split())
         raise InputError(
-            f"{path} is not a whole congress-legislators file of members and terms ({error!r:.80}). "
+            f"{path} is not a whole congress-legislators file of members and terms: {problem[:200]}. "
             "`polscale hearings members` downloads one."
         ) from error
 
@@ -83,8 +84,11 @@ def _from_yaml(text: str) -> Any:
 
 
 def _add_record(people: dict[str, Legislator], record: dict[str, Any]) -> None:
-    if not any(term["type"] in _CHAMBERS for term in record["terms"]):
-        return  # A president.
+    kinds = {term["type"] for term in record["terms"]}
+    if odd := kinds - {*_CHAMBERS, "prez", "viceprez"}:
+        raise ValueError(f'the type of a term is "{odd.pop()}", and not rep or sen')
+    if kinds.isdisjoint(_CHAMBERS):
+        return
     name, key = record["name"], record["id"]["bioguide"]
     full_name = name.get("official_full") or f"{name['first']} {name['last']}"
     person = people.setdefault(key, Legislator(key, full_name, gender=record.get("bio", {}).get("gender")))
@@ -95,8 +99,8 @@ def _add_record(people: dict[str, Legislator], record: dict[str, Any]) -> None:
         Term(
             _CHAMBERS[term["type"]],
             term["state"],
-            date.fromisoformat(str(period["start"])),
-            date.fromisoformat(str(period["end"])),
+            _day(period["start"]),
+            _day(period["end"]),
             _party(period.get("party")),
             _party(period.get("caucus")),
         )
@@ -105,6 +109,10 @@ def _add_record(people: dict[str, Legislator], record: dict[str, Any]) -> None:
         for period in term.get("party_affiliations") or [term]
     ]
     person.terms = max(terms, person.terms, key=lambda terms: terms[-1].end if terms else date.min)
+
+
+def _day(written: str | date) -> date:
+    return date.fromisoformat(str(written))
 
 
 def _party(spelling: str | None) -> str | None:
