@@ -63,7 +63,7 @@ def apply_gold(
     """Add the column `corrected`. Returns how many coded sentences were used, and their files' checksums."""
     coded, frame = gold.read_gold(source, label, positive), speeches.frame
     key = gold.speech_key(coded, table, scores.run["speech_key"] if scores else [])
-    sizes = table.counts(table.require("n_sentences")).loc[frame.index]
+    sizes = columns.numbers(table, table.require("n_sentences")).loc[frame.index]
     if not (sizes >= 1).all():
         row = (~(sizes >= 1)).idxmax() + 1
         raise InputError(f"{table.name}, row {row}: --gold needs each speech's n_sentences, of at least 1.")

@@ -45,9 +45,15 @@ def pair_speeches(
         pairs["member"].astype("str").str.lower() == pairs["member_legacy"].astype("str").str.lower()
     )
     if pairs.empty or not same.all() or (not key and len(legacy.frame) != len(both.frame)):
+        odd = pairs[~same].head(1).itertuples()
+        example = "".join(
+            f": one is by {row.member_legacy} in Congress {row.congress_legacy:.0f} in the first, and by "
+            f"{row.member} in Congress {row.congress:.0f} in the second"
+            for row in odd
+        )
         raise InputError(
             f"{legacy.name} and {both.name} do not hold the same speeches"
-            f"{'' if key else ' in the same order'}. Score one corpus with both instruments."
+            f"{'' if key else ' in the same order'}{example}. Score one corpus with both instruments."
         )
     if (pairs["score"] == pairs["score_legacy"]).all():
         raise InputError("--legacy and --both give every speech the same score. Name two instruments.")

@@ -12,7 +12,7 @@ from polscale.core.congress import party_label
 from polscale.core.errors import InputError, listing
 from polscale.core.filters import Where
 from polscale.core.tables import Table, TableSource, as_paths, column_key, read_table
-from polscale.core.values import as_labels, as_numbers, one_spelling, without_missing
+from polscale.core.values import as_labels, one_spelling, without_missing
 from polscale.evidence.labels import NO, YES
 from polscale.evidence.regression.least_squares import first_rows
 
@@ -64,7 +64,7 @@ def categories(
 
 
 def numbers(table: Table, header: str) -> pd.Series:
-    values = table.numbers(header)
+    values = table.counts(header) if column_key(header) in ("nwords", "nsentences") else table.numbers(header)
     if (infinite := np.isinf(values)).any():
         raise InputError(
             f'{table.name}, column "{header}", row {infinite.argmax() + 1} is infinite. Correct it.'
@@ -125,7 +125,7 @@ def variable(table: Table, header: str) -> pd.Series:
     labels = categories(table, header)
     distinct = pd.Series(labels.cat.categories, dtype="str")
     if len(distinct) and distinct.str.fullmatch(r"[-+\x{2212}]?[\d.,]*\d[\d.,]*([eE][-+]?\d+)?").mean() > 0.5:
-        return as_numbers(column, f'{table.name}, column "{header}"')
+        return numbers(table, header)
     return flags(table, header) if distinct.str.lower().isin(["true", "false"]).all() else labels
 
 

@@ -45,8 +45,11 @@ def read_gold(source: TableSource, label: Sequence[str], positive: Sequence[str]
             "such as the filled-in sheets of `evidence sample`."
         )
     chances = table.numbers(header)
-    if not chances.between(0, 1, "right").all():
-        raise InputError(f'{table.name}: every "probability" must be above 0 and at most 1.')
+    if len(odd := chances[~chances.between(0, 1, "right")]):
+        raise InputError(
+            f'{table.name}: every "probability" must be above 0 and at most 1, and that of '
+            f'"{table.frame["text"][odd.index[0]][:60]}" is {odd.iloc[0]}.'
+        )
     if labels.dropped["sentences that nobody coded"]:
         chances = chances * _coded_share(table, drawn, sum(labels.dropped.values()))
     dropped = {f"{reason} in --gold": count for reason, count in labels.dropped.items()}

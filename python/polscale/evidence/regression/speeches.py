@@ -170,10 +170,10 @@ def _filters(table: Table, chosen: Selection) -> dict[str, pd.Series]:
         if not table.find("n_words") and (text := table.find("text")):
             words = table.frame[text].astype("str").str.count(r"\S+")
         else:
-            words = table.counts(table.require("n_words"))
+            words = columns.numbers(table, table.require("n_words"))
         reasons[f"speeches of under {chosen.min_words:,} words"] = ~(words >= chosen.min_words)
     if chosen.min_sentences:
-        sentences = table.counts(table.require("n_sentences"))
+        sentences = columns.numbers(table, table.require("n_sentences"))
         reasons[f"speeches of under {chosen.min_sentences:,} sentences"] = ~(
             sentences >= chosen.min_sentences
         )
