@@ -1,5 +1,6 @@
-"""The calendar of the US Congress, and the spellings of its parties."""
+"""The calendar of the US Congress, and the spellings of its chambers and parties."""
 
+import re
 from datetime import date
 from typing import Any
 
@@ -14,6 +15,11 @@ PARTY_SPELLINGS = {
     "I": ("i", "ind", "independent", "independents", "328"),
 }
 _PARTIES = {spelling: party for party, spellings in PARTY_SPELLINGS.items() for spelling in spellings}
+_CHAMBER = re.compile(
+    r"(?:u\.? ?s\.? )?(?:(?P<house>h|house|rep|representatives?)|(?P<senate>s|sen|senate|senator)|"
+    r"(?P<joint>j|joint))\b",
+    re.IGNORECASE,
+)
 
 
 def congress_on(day: date) -> int:
@@ -31,6 +37,11 @@ def _congress(days: Any) -> Any:
     year, day = days.year, days.month * 100 + days.day
     before_opening = (day < 103) | ((year < 1935) & (day < 304))
     return (year - before_opening - 1787) // 2
+
+
+def chamber_label(chamber: str) -> str | None:
+    """house, senate or joint for any usual spelling of those."""
+    return match.lastgroup if (match := _CHAMBER.match(chamber)) else None
 
 
 def party_label(party: str) -> str:

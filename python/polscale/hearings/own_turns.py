@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from polscale.core.congress import congress_of
+from polscale.core.congress import chamber_label, congress_of
 from polscale.core.errors import InputError
 from polscale.core.tables import Table, column_key, to_frame
 from polscale.core.values import without_missing
@@ -16,8 +16,6 @@ from polscale.hearings.corrections import Corrections, apply_corrections
 from polscale.hearings.own_speakers import Speaker, judge_speakers
 from polscale.hearings.tables import HEARINGS, TURNS, Counts, check_sides, sentence_table, turn_table
 from polscale.members.legislators import Legislators
-
-_CHAMBERS = {"h": "house", "s": "senate", "j": "joint"}
 
 
 def join_own_turns(
@@ -77,7 +75,7 @@ def _read(table: Table, chosen: dict[str, str | None]) -> tuple[pd.DataFrame, li
         header = table.find(name)
         rows[name] = without_missing(table.labels(header)) if header else pd.Series(None, rows.index, "str")
     rows["role"] = rows["role"].str.lower()
-    rows["chamber"] = rows["chamber"].str.lower().str.removeprefix("u.s. ").str[:1].map(_CHAMBERS)
+    rows["chamber"] = rows["chamber"].map(chamber_label, na_action="ignore")
     rows["hearing_id"] = days.dt.strftime("%Y-%m-%d").fillna("undated")
     if header := table.optional(chosen["hearing"], "hearing_id", "hearing"):
         rows["hearing_id"] = table.labels(header).fillna(rows["hearing_id"])

@@ -8,18 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polscale.core.congress import party_label
+from polscale.core.congress import chamber_label, party_label
 from polscale.core.errors import InputError
 from polscale.core.tables import Table
 from polscale.core.values import as_labels, without_missing
 from polscale.members.legislators import EARLIEST_YEAR, Legislator, Term
 from polscale.members.names import state_code
 
-_CHAMBERS = {
-    **dict.fromkeys(["h", "house", "house of representatives", "rep", "representative"], "house"),
-    **dict.fromkeys(["s", "senate", "sen", "senator"], "senate"),
-    "president": "president",
-}
 _GENDERS = {"f": "F", "female": "F", "m": "M", "male": "M"}
 
 
@@ -38,7 +33,7 @@ def add_legislators(people: dict[str, Legislator], table: Table) -> int:
     rows = zip(
         born.fillna(0).astype(int).tolist(),
         _cells(table, "bioguide_id", str.upper),
-        _cells(table, "type", _chamber, "rep or sen"),
+        _cells(table, "type", chamber_label, "rep or sen"),
         _cells(table, "state", _state, "a state"),
         _cells(table, "party", party_label),
         _cells(table, "gender", lambda cell: _GENDERS.get(cell.lower()), "F or M"),
@@ -103,7 +98,7 @@ def _cells(table: Table, name: str, read: Callable[[str], Any], wanted: str = ""
 
 
 def _chamber(cell: str) -> str | None:
-    return _CHAMBERS.get(cell.lower().rstrip("."))
+    return "president" if cell.lower() == "president" else chamber_label(cell)
 
 
 def _state(cell: str) -> str | None:

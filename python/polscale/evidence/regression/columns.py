@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from polscale.core.batches import Batches
-from polscale.core.congress import party_label
+from polscale.core.congress import chamber_label, party_label
 from polscale.core.errors import InputError, listing
 from polscale.core.filters import Where
 from polscale.core.tables import Table, TableSource, as_paths, column_key, read_table
@@ -16,7 +16,6 @@ from polscale.core.values import as_labels, one_spelling, without_missing
 from polscale.evidence.labels import NO, YES
 from polscale.evidence.regression.least_squares import first_rows
 
-CHAMBERS = {"h": "house", "house of representatives": "house", "s": "senate", "j": "joint"}
 NOT_MEMBERS = ("witness", "staff", "unknown")
 
 
@@ -92,7 +91,10 @@ def congresses(table: Table, header: str) -> pd.Series:
 
 
 def chambers(table: Table, header: str | None) -> pd.Series:
-    return categories(table, header, lambda labels: labels.str.lower().replace(CHAMBERS))
+    def tidy(labels: pd.Series) -> pd.Series:
+        return labels.map(lambda name: chamber_label(name) or name.lower(), na_action="ignore").astype("str")
+
+    return categories(table, header, tidy)
 
 
 def parties(table: Table, header: str | None) -> pd.Series:
