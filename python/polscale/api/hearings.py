@@ -199,7 +199,7 @@ def _parse_transcripts(
     identity = options.member_files, list(options.corrections.items()), options.prepared
     checkpoints = workspace and workspace.checkpoints("hearings", *identity)
     # A shell's `*` may name thousands of files, and asking about each would take minutes.
-    samples = {path.parent: path for path in paths}.values()
+    samples = [*paths[:: len(paths) // 10 + 1], paths[-1]]
     check_shared(*samples, *(Path(name) for name, _ in options.member_files), *filter(None, [checkpoints]))
     with progress("Parsing", len(sources)) as advance, writing(workspace.out) if workspace else nullcontext():
         transcripts = advancing(parse_sources(sources, options, checkpoints, workers), advance)
