@@ -66,10 +66,12 @@ def lemma_code(name: str) -> str:
 
 def not_english(corpus: Corpus) -> str | None:
     """Why the texts cannot be taken for English, if many are in another language that is known here."""
-    n_documents = len(corpus.documents.frame)
-    sample = corpus.take(np.unique(np.linspace(0, n_documents - 1, SAMPLED_DOCUMENTS).astype(int))).content
-    if isinstance(sample, pd.Series):
-        sample = sample.astype("str").str.slice(0, SAMPLED_LETTERS)
+    rows = np.unique(np.linspace(0, len(corpus.documents.frame) - 1, SAMPLED_DOCUMENTS).astype(int))
+    if isinstance(texts := corpus.content, pd.Series):
+        # One by one, since Arrow's `take` would first join all the texts into one array.
+        sample = pd.Series([texts.iloc[row] for row in rows], dtype="str").str.slice(0, SAMPLED_LETTERS)
+    else:
+        sample = texts.take(rows)
     tokens = _tokens(sample, 1, cased=False)
     uses = Counter(dict(zip(tokens.words.tolist(), np.bincount(tokens.ids).tolist(), strict=False)))
     if (found := foreign_language(+uses, read_stopwords("english"))) is None:
