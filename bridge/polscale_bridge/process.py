@@ -56,8 +56,9 @@ class RProcess:
             raise
 
     def close(self) -> None:
-        with suppress(OSError), self._log, self._process:
+        with suppress(OSError), self._process:
             self._process.kill()
+        self._log.close()
         shutil.rmtree(self._temporary, ignore_errors=True)
 
 
