@@ -7,7 +7,7 @@ import re
 import secrets
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -16,10 +16,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from polscale.core.errors import OutputError
+from polscale.core.executor import run_tasks
 from polscale.core.tables import checksum, to_arrow
 
 PARTIAL, CHECKPOINTS, SEAL = ".partial", "checkpoints", ".sha256"
 UNFINISHED = re.compile(r"\.(.+)\.[0-9a-f]{16}\.tmp")
+PARALLEL_BYTES = 200_000_000  # Less is hashed sooner than threads are started.
 
 
 @contextmanager
@@ -83,6 +85,12 @@ def discard_damaged(folder: Path) -> None:
             if not sealed.is_file() or checksum(sealed).encode() != path.read_bytes():
                 remove(sealed)
                 remove(path)
+
+
+def checksums(folder: Path, names: Sequence[str]) -> dict[str, str]:
+    paths = [folder / name for name in names]
+    jobs = None if sum(path.stat().st_size for path in paths) > PARALLEL_BYTES else 1
+    return dict(zip(names, run_tasks(checksum, paths, jobs, threads=True), strict=True))
 
 
 def contents(folder: Path) -> list[str]:

@@ -7,9 +7,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from polscale.core.errors import InputError
-from polscale.core.store.files import contents
+from polscale.core.store.files import checksums, contents
 from polscale.core.store.record import REMEDY, read_record
-from polscale.core.tables import checksum
 
 
 class Saved:
@@ -27,7 +26,7 @@ class Saved:
             if not (folder / name).resolve().is_relative_to(folder):
                 if name not in self._checksums:
                     raise self._damaged(f"{name} is a link to a file outside the folder")
-                self._verify(name)
+                self._verify([name])
         for item in [*(f"{table}.parquet" for table in self.run["tables"]), *self.run["other_files"]]:
             self._check_listed(item)
 
@@ -35,9 +34,7 @@ class Saved:
         """Where a file or folder of the result is."""
         if self._read_stamp() != self._stamp:
             raise InputError(f"{self.folder} has been overwritten since it was opened. Load it again.")
-        for name in self._checksums:
-            if item in (name, name.partition("/")[0]):
-                self._verify(name)
+        self._verify([name for name in self._sizes if name.partition("/")[0] == item])
         return self.folder / item
 
     def _read_stamp(self) -> list[object]:
@@ -53,12 +50,15 @@ class Saved:
             if name not in self._sizes and "/." not in name:
                 raise InputError(f"{self.folder} holds {name}, which run.json does not list. Move it away.")
 
-    def _verify(self, name: str) -> None:
-        if name not in self._verified:
-            path = self.folder / name
-            if name not in self._sizes or not path.is_file() or checksum(path) != self._checksums[name]:
-                raise self._damaged(f"{name} is missing or has changed")
-            self._verified.add(name)
+    def _verify(self, names: list[str]) -> None:
+        names = [name for name in names if name in self._checksums and name not in self._verified]
+        try:
+            found = checksums(self.folder, names)
+        except OSError as error:
+            raise self._damaged(f"{error.filename} cannot be read") from error
+        if changed := [name for name in names if found[name] != self._checksums[name]]:
+            raise self._damaged(f"{changed[0]} has changed")
+        self._verified.update(names)
 
     def _damaged(self, problem: str) -> InputError:
         return InputError(f"{self.folder} is damaged: {problem}. {REMEDY}")

@@ -95,7 +95,7 @@ class Workspace:
             listed = {
                 "format_version": FORMAT_VERSION,
                 "files": {name: (staged / name).stat().st_size for name in names},
-                "checksums": {name: checksum(staged / name) for name in names},
+                "checksums": files.checksums(staged, names),
             }
             (staged / RECORD).write_bytes(to_json({**run, **listed}, indent=2).encode() + b"\n")
             read_record(staged)
