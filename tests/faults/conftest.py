@@ -51,7 +51,14 @@ COMMANDS = {
     "ideal fit": Command(
         f"ideal fit input.csv --topics 2,3 --bootstrap 20 --max-sweeps 6 {FEW} --jobs 1",
         "inputs/speeches.csv",
-        ["--seed 1", "--no-damp", "--log-counts", "--max-sweeps 4", "--low party=R --high party=D"],
+        [
+            "--seed 1",
+            "--no-damp",
+            "--log-counts",
+            "--max-sweeps 4",
+            "--low R --high D",
+            "--where speaker!=Ada",
+        ],
     ),
     "ideal simulate": Command(
         "ideal simulate --periods 2 --speakers 10 --speeches 60 --terms 30 --topics 2",
@@ -65,7 +72,7 @@ COMMANDS = {
     "scale wordfish": Command(
         f"scale wordfish {SCALE} --engine native --bootstrap 50",
         "inputs/speeches.csv",
-        ["--seed 1", "--bootstrap 60", "--low party=R --high party=D", "--dispersion quasipoisson"],
+        ["--seed 1", "--bootstrap 60", "--low party=R --high party=D", "--where speaker!=Ada"],
     ),
     "scale fit": Command(
         f"scale fit {SCALE} --engine native --topics 2-4 --sweeps 5 --rounds 3",
@@ -80,7 +87,7 @@ COMMANDS = {
     "evidence train": Command(
         f"evidence train input.csv --encoder '{ENCODER}' --seeds 1 {TRAINING}",
         "inputs/labels.csv",
-        ["--seed 1", "--epochs 2", "--holdout 0.4", "--max-length 5", "--ties drop"],
+        ["--seed 1", "--epochs 2", "--holdout 0.4", "--max-length 8", "--ties drop"],
     ),
     "evidence compare": Command(
         f"evidence compare input.csv --encoder '{ENCODER}' --weighting none --folds 2 --repeats 1 {TRAINING}",
@@ -90,7 +97,7 @@ COMMANDS = {
     "evidence score": Command(
         f"evidence score input.csv --model '{SAVED}/instrument' --speech speech_id --shard-size 80 {TORCH}",
         "inputs/turns.csv",
-        [f"--model '{SAVED}/student'", "--speech congress"],
+        [f"--model '{SAVED}/student'", "--where congress>112"],
     ),
     "evidence distill": Command(
         f"evidence distill input.csv --model '{SAVED}/instrument' --student '{ENCODER}' {TRAINING}",

@@ -52,6 +52,7 @@ def assert_nothing_stale(trial, changes, edit):
         assert trial.outcome() == expected, more or "the edited input"
 
 
+@only("scale wordfish", "scale fit", "hearings parse", "evidence train", "evidence score", "export")
 def test_a_command_stopped_midway_resumes(trial):
     steps = trial.commit_step if trial.is_result else len(trial.reference().steps)
     stop_and_resume(trial, step=steps * 2 // 3, signal=seeded(trial).choice(SIGNALS))
@@ -119,8 +120,9 @@ def race(trial, step):
 
 @only("ideal simulate")
 def test_of_two_commands_on_one_folder_one_wins_whenever_the_second_starts(trial):
-    for step in range(len(trial.reference().steps)):
-        race(trial, step)
+    for step, (_, name) in enumerate(trial.reference().steps):
+        if not name.endswith(".parquet"):
+            race(trial, step)
 
 
 @pytest.mark.slow

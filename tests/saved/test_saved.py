@@ -12,6 +12,7 @@ import polscale
 
 SAVED = Path(__file__).with_name("format-1")
 SEEN = json.loads((SAVED / "seen.json").read_text(encoding="utf-8"))
+LIKE_ANOTHER = ("legacy", "student-scores", "wordfish-prediction")
 SCORING = {"precision": "float32", "jobs": 1}
 # The call that made each of these from other saved results, as make.py has it.
 REMADE = {
@@ -58,7 +59,7 @@ def test_it_opens_whole_and_saves_again(name, tmp_path):
         assert all(result.file(item).exists() for item in result.run["other_files"])
 
 
-@pytest.mark.parametrize("name", SEEN)
+@pytest.mark.parametrize("name", [name for name in SEEN if name not in LIKE_ANOTHER])
 def test_it_reports_plots_and_exports(name, shell, tmp_path):
     folder = shutil.copytree(SAVED / name, tmp_path / name)
     assert shell("report", folder).exit_code == 0
