@@ -167,3 +167,10 @@ def test_the_quick_preset_beats_tfidf_on_claimbuster(data):
     held, trained = labels[labels["held_out"]], labels[labels["trained"]]
     baseline = tfidf_scores(trained["text"], trained["label"].to_numpy(float), held["text"])
     assert roc_auc_score(held["label"], held["score"]) >= max(0.89, roc_auc_score(held["label"], baseline))
+
+
+def test_training_that_cannot_fit_in_memory_is_refused_before_it_starts(tiny, planted, monkeypatch):
+    monkeypatch.setattr(training, "KERNEL_BYTES", 1e15)
+    monkeypatch.setattr(training, "seconds_per_step", lambda *_: pytest.fail("a step was taken"))
+    with pytest.raises(polscale.InputError, match=r"needs about .* GB"):
+        polscale.evidence_train(planted(100), encoder=tiny.roberta)

@@ -117,7 +117,7 @@ def _try(
         length = tokeniser.model_max_length = encoders.longest_input(model, tokeniser, recipe.max_length)
         tokens = encoders.tokenise(tokeniser, texts, length)
         if not hardware.gpu:
-            needed = training.memory_needed(model, tokens, recipe)
+            needed = training.memory_needed(model, tokens, recipe, hardware)
             check_memory(needed, f"Training {name}", "Lower --max-length or --batch-size, or try --quick.")
         weights, config = encoders.weights_digest(model), model.config.to_json_string()
         trial = training.Examples(tokens, np.zeros(len(texts)), np.ones(len(texts)))

@@ -25,10 +25,12 @@ WEIGHT_DECAY = 0.01
 # Length predicts many labels, so batches are sorted by it only within short runs of a shuffled order.
 SORTED_BATCHES = 12
 # A batch of long sentences is taken in pieces, which bounds memory and leaves the gradient as it is.
-CPU_PIECE_TOKENS, GPU_PIECE_TOKENS = 2_048, 8_192
+CPU_PIECE_TOKENS, CPU_PIECE_PADDING, GPU_PIECE_TOKENS = 2_048, 256, 8_192
 # A few thousand sentences touch little of a vocabulary this large, and updating all of it is slow.
 FROZEN_EMBEDDING_SIZE = 10_000_000
 RELEASE_STEPS = 20
+# oneDNN's compiled kernels and their buffers.
+KERNEL_BYTES = 0.25e9
 
 
 @dataclass(frozen=True)
@@ -97,17 +99,20 @@ def seconds_per_step(model: Any, examples: Examples, recipe: Recipe, hardware: H
     return time.perf_counter() - start
 
 
-def memory_needed(model: Any, tokens: Tokens, recipe: Recipe) -> float:
+def memory_needed(model: Any, tokens: Tokens, recipe: Recipe, hardware: Hardware) -> float:
     """The bytes that training on a CPU adds to a process, at the batch of the longest sentences."""
     config, size = model.config, model.get_input_embeddings().weight.numel()
     frozen = size if size >= FROZEN_EMBEDDING_SIZE else 0
     # float32 weights, gradients and AdamW's two moments, and 16-bit copies of the first two.
     weights = 20 * (model.num_parameters() - frozen) + 4 * frozen
-    longest = int(tokens.lengths.max())
-    piece = max(longest, min(CPU_PIECE_TOKENS, np.sort(tokens.lengths)[-recipe.batch_size :].sum()))
-    # What a layer keeps for the backward pass, measured in float32: its activations, then its attention.
-    per_token = 100 * config.hidden_size + 16 * getattr(config, "num_attention_heads", 0) * longest
-    return weights + piece * config.num_hidden_layers * per_token
+    # What a layer keeps for the backward pass, activations and attention, fitted to measured peaks.
+    longest, heads = np.sort(tokens.lengths)[-recipe.batch_size :], getattr(config, "num_attention_heads", 0)
+    layer = max(
+        len(rows) * longest[rows[0]] * (100 * config.hidden_size + 16 * heads * longest[rows[0]])
+        for rows in length_batches(longest, CPU_PIECE_TOKENS, CPU_PIECE_PADDING)
+    )
+    share = 1 if hardware.precision == "float32" else 0.6
+    return weights + share * config.num_hidden_layers * layer + KERNEL_BYTES
 
 
 def release_memory() -> None:
@@ -157,7 +162,7 @@ def _updater(
         torch.tensor(values, dtype=torch.float32, device=hardware.device)
         for values in (examples.targets, examples.weights)
     )
-    budget, padding = (GPU_PIECE_TOKENS, GPU_PIECE_TOKENS) if hardware.gpu else (CPU_PIECE_TOKENS, 256)
+    budget, padding = (GPU_PIECE_TOKENS,) * 2 if hardware.gpu else (CPU_PIECE_TOKENS, CPU_PIECE_PADDING)
 
     def update(rows: np.ndarray, rate: float) -> torch.Tensor:
         optimiser.zero_grad()

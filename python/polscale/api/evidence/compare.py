@@ -13,7 +13,7 @@ from polscale.api.help import with_help
 from polscale.api.result import Result, RunRecord, open_workspace
 from polscale.api.summary import format_dropped
 from polscale.core.errors import check_range
-from polscale.core.executor import cluster
+from polscale.core.executor import Scheduler, cluster
 from polscale.core.options import settings_of, several
 from polscale.core.tables import PathLike, TableSource
 from polscale.evidence.fits import check_encoders
@@ -90,7 +90,7 @@ def evidence_compare(
     device: str = "auto",
     precision: Precision = "auto",
     jobs: int | None = None,
-    scheduler: str | None = None,
+    scheduler: Scheduler | None = None,
 ) -> ModelComparison:
     """Compare encoders, their ensemble, TF-IDF and a prompted LLM by cross-validation grouped by speaker.
 

@@ -9,7 +9,7 @@ from polscale.api.evidence.options import EVIDENCE_HELP, keep_files, model_names
 from polscale.api.help import with_help
 from polscale.api.result import RunRecord, open_workspace
 from polscale.core.errors import check_range
-from polscale.core.executor import check_shared, cluster
+from polscale.core.executor import Scheduler, check_shared, cluster
 from polscale.core.options import settings_of
 from polscale.core.progress import log
 from polscale.core.tables import PathLike
@@ -50,7 +50,7 @@ def evidence_distill(
     device: str = "auto",
     precision: Precision = "auto",
     jobs: int | None = None,
-    scheduler: str | None = None,
+    scheduler: Scheduler | None = None,
 ) -> Instrument:
     """Teach one small encoder an instrument's scores on your corpus. The result is a much faster instrument.
 

@@ -9,7 +9,7 @@ from polscale.api.help import with_help
 from polscale.api.result import Result, RunRecord, open_workspace
 from polscale.api.summary import format_dropped
 from polscale.core.errors import check_range
-from polscale.core.executor import check_shared, cluster
+from polscale.core.executor import Scheduler, check_shared, cluster
 from polscale.core.options import settings_of
 from polscale.core.tables import PathLike
 from polscale.evidence.hardware import Precision, choose_hardware
@@ -52,7 +52,7 @@ def evidence_score(
     device: str = "auto",
     precision: Precision = "auto",
     jobs: int | None = None,
-    scheduler: str | None = None,
+    scheduler: Scheduler | None = None,
 ) -> Scores:
     """Score sentences with an instrument, and average them by speech.
 

@@ -10,7 +10,7 @@ from polscale.api.evidence.options import EVIDENCE_HELP, keep_files, model_names
 from polscale.api.help import with_help
 from polscale.api.result import RunRecord, open_workspace
 from polscale.core.errors import InputError, check_range, listing
-from polscale.core.executor import check_shared, cluster
+from polscale.core.executor import Scheduler, check_shared, cluster
 from polscale.core.options import settings_of, several
 from polscale.core.tables import PathLike, TableSource
 from polscale.evidence.ensemble import train_members
@@ -47,7 +47,7 @@ def evidence_train(
     device: str = "auto",
     precision: Precision = "auto",
     jobs: int | None = None,
-    scheduler: str | None = None,
+    scheduler: Scheduler | None = None,
 ) -> Instrument:
     """Train an ensemble of encoders on coded sentences.
 
