@@ -197,10 +197,10 @@ def _parse_transcripts(
     sources, skipped = find_sources(paths)
     # Each batch checks its own transcripts, so that a change to one costs only that batch.
     identity = options.member_files, list(options.corrections.items()), options.prepared
-    checkpoints = workspace and workspace.checkpoints("hearings", *identity)
+    checkpoints = workspace.checkpoints("hearings", *identity) if workspace else None
     # A shell's `*` may name thousands of files, and asking about each would take minutes.
     samples = [*paths[:: len(paths) // 10 + 1], paths[-1]]
     check_shared(*samples, *(Path(name) for name, _ in options.member_files), *filter(None, [checkpoints]))
     with progress("Parsing", len(sources)) as advance, writing(workspace.out) if workspace else nullcontext():
         transcripts = advancing(parse_sources(sources, options, checkpoints, workers), advance)
-        return collect(transcripts, skipped, workspace and workspace.scratch())
+        return collect(transcripts, skipped, workspace.scratch() if workspace else None)

@@ -6,6 +6,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -15,7 +16,8 @@ from polscale.core.tables import to_frame
 from polscale.hearings.tables import FILES, HEARINGS, SENTENCES, TURNS, Counts
 from polscale.hearings.transcript import Parsed
 
-ROW_GROUP_BYTES = 8_000_000
+# However few rows a table has, holding it takes some 20 kB.
+ROW_GROUP_BYTES, TABLE_BYTES = 8_000_000, 20_000
 
 
 class TableSink:
@@ -30,7 +32,7 @@ class TableSink:
 
     def add(self, rows: pa.Table) -> None:
         self._held.append(rows)
-        self._bytes += rows["text"].nbytes
+        self._bytes += rows["text"].nbytes + TABLE_BYTES
         if self._writer and self._bytes > ROW_GROUP_BYTES:
             self._writer.write_table(pa.concat_tables(self._held))
             self._held, self._bytes = [self._schema.empty_table()], 0
@@ -59,10 +61,13 @@ class Tally:
         self._unresolved: Counter[tuple[Any, ...]] = Counter()
 
     def add(self, turns: pa.Table) -> None:
-        names = ("congress", "chamber", "role", "bioguide_id", "minority", "reason", "hearing_id")
-        columns = turns.select([*names, "speaker_label", "prepared"]).columns
-        rows = Counter(zip(*(column.to_pylist() for column in columns), strict=True))
-        for (congress, chamber, role, key, minority, reason, hearing, label, prepared), count in rows.items():
+        keys = ["congress", "chamber", "role", "bioguide_id", "minority", "reason", "hearing_id"]
+        keys += ["speaker_label", "prepared"]
+        numbered = turns.select(keys).append_column("row", pa.array(np.arange(len(turns))))
+        groups = numbered.group_by(keys, use_threads=False).aggregate([("row", "count"), ("row", "min")])
+        columns = groups.sort_by("row_min").select([*keys, "row_count"]).columns
+        rows = zip(*(column.to_pylist() for column in columns), strict=True)
+        for congress, chamber, role, key, minority, reason, hearing, label, prepared, count in rows:
             if not prepared:
                 counts = self._coverage.setdefault((congress, chamber), Counter())
                 counts.update({"turns": count, role: count})
