@@ -1,11 +1,13 @@
 import html
 import re
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import polscale
 from polscale import InputError, OutputError
+from polscale.report.pages.methods import describe
 
 
 @pytest.fixture
@@ -95,3 +97,13 @@ def test_stops_without_results_are_left_out(study, shell, tmp_path):
     titles = re.findall("<h2>(.*)</h2>", page.read_text(encoding="utf-8"))
     assert titles == ["1. The corpus", "2. The regression", "The record", "Methods"]
     assert "committee x Congress fixed effects and errors clustered by member" in methods_of(page)
+
+
+def test_the_methods_paragraph_tells_of_filters_paragraphs_and_language():
+    speeches = pd.read_csv(Path(__file__).parents[1] / "saved" / "format-1" / "inputs" / "speeches.csv")
+    speeches["text"] += "\n\n" + speeches["text"]
+    few = {"topics": 2, "ngrams": 1, "max_share": 1, "min_speakers": 2, "min_speeches": 1, "jobs": 1}
+    fit = polscale.ideal_fit(speeches, where="period = 99", paragraphs=True, language="de", **few)
+    [paragraph], _ = describe([fit])
+    for words in ("from 48 paragraphs", "rows with period = 99", "Texts, in German, were"):
+        assert words in paragraph

@@ -79,6 +79,12 @@ def count(number: float, noun: str, plural: str | None = None) -> str:
     return f"{number:,.0f} {noun if number == 1 else plural or noun + 's'}"
 
 
+def speeches(result: Findings, number: float) -> str:
+    """A number of an ideal-point model's documents."""
+    split = result.run["settings"].get("paragraphs")
+    return count(number, "paragraph") if split else count(number, "speech", "speeches")
+
+
 def joined(items: Iterable[object]) -> str:
     *rest, last = [as_text(item) for item in items] or [""]
     return f"{', '.join(rest)} and {last}" if rest else last

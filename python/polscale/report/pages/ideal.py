@@ -9,7 +9,7 @@ from polscale.report.figures.canvas import Groups
 from polscale.report.figures.speakers import periods_of
 from polscale.report.figures.topics import most_divided
 from polscale.report.findings import Findings, as_text
-from polscale.report.pages.blocks import Block, Section, count, pictures, rows, table, text, warning
+from polscale.report.pages.blocks import Block, Section, count, pictures, rows, speeches, table, text, warning
 
 WORDS = 12
 QUOTES = 3
@@ -22,7 +22,7 @@ def fit(result: Findings) -> list[Section]:
     opening = [
         text(
             f"{count(points['speaker'].nunique(), 'speaker')} placed from "
-            f"{count(periods['n_documents'].sum(), 'speech', 'speeches')} in "
+            f"{speeches(result, periods['n_documents'].sum())} in "
             f"{count(len(periods), 'period')}. The scale is set so that {result.run['orientation']}."
         )
     ]
@@ -61,8 +61,8 @@ def validation(result: Findings) -> list[Section]:
     return [Section("Against outside scores", pictures(result) + tables)]
 
 
-def finder(points: pd.DataFrame, noun: str, quotes: dict[str, Any] | None = None) -> Block:
-    """A search box over `points`, whose rows have a name, period, group, estimate, interval and size."""
+def finder(points: pd.DataFrame, noun: str, unit: str, quotes: dict[str, Any] | None = None) -> Block:
+    """A search box over `points`: a name, period, group, estimate, interval and size in `unit`."""
     groups = Groups(points["group"])
     points = points.assign(
         name=points["name"].map(as_text),
@@ -75,7 +75,7 @@ def finder(points: pd.DataFrame, noun: str, quotes: dict[str, Any] | None = None
         "rows": rows(
             points[["name", "period", "group", "estimate", "conf_low", "conf_high", "rank", "size"]]
         ),
-        "unit": "speeches" if noun == "speaker" else "tokens",
+        "unit": unit,
         "colours": [[name, look.colour] for name, look in groups.looks.items()],
         "quotes": list((quotes or {}).items()),
     }
@@ -86,14 +86,16 @@ def _speakers(result: Findings) -> Block:
     points = result["ideal_points"]
     quotes: dict[str, list[Any]] = {}
     if "influential_speeches" in result.tables and points["speaker"].nunique() <= MOST_QUOTED:
-        speeches = result["influential_speeches"]
-        if "excerpt" in speeches:
-            top = speeches.sort_values("influence", key=abs, ascending=False).groupby("speaker").head(QUOTES)
+        moving = result["influential_speeches"]
+        if "excerpt" in moving:
+            top = moving.sort_values("influence", key=abs, ascending=False).groupby("speaker").head(QUOTES)
             top = top.assign(period=top["period"].map(as_text))
             for speaker, *quote in rows(top[["speaker", "period", "influence", "excerpt"]], 4):
                 quotes.setdefault(as_text(speaker), []).append(quote)
     names = {"name": "speaker", "group": "party", "size": "n_documents"}
-    return finder(points.assign(**{ours: points[name] for ours, name in names.items()}), "speaker", quotes)
+    points = points.assign(**{ours: points[name] for ours, name in names.items()})
+    unit = "paragraphs" if result.run["settings"].get("paragraphs") else "speeches"
+    return finder(points, "speaker", unit, quotes)
 
 
 def _topics(result: Findings) -> Block:

@@ -7,7 +7,7 @@ from typing import Any
 from polscale.core.options import several
 from polscale.report.findings import Findings, for_kind
 from polscale.report.pages import evidence_methods
-from polscale.report.pages.blocks import count, joined
+from polscale.report.pages.blocks import count, joined, speeches
 
 # A work is listed when a paragraph has its key.
 REFERENCES = {
@@ -74,7 +74,7 @@ def _ideal_points(result: Findings) -> list[str]:
     settings, periods = result.run["settings"], result["periods"]
     sentences = [
         f"We estimated the positions of {count(result['ideal_points']['speaker'].nunique(), 'speaker')} from "
-        f"{count(periods['n_documents'].sum(), 'speech', 'speeches')} in {count(len(periods), 'period')}, "
+        f"{speeches(result, periods['n_documents'].sum())} in {count(len(periods), 'period')}, "
         f"with a text-based ideal point model {TBIP} of {count(settings['topics'], 'topic')}."
     ]
     if "model_selection" in result.tables:
@@ -123,7 +123,7 @@ def _wording(made: Mapping[str, Any], stop_words: int) -> str:
 def _ideal_prediction(result: Findings) -> list[str]:
     return [
         f"We placed {count(result['ideal_points']['speaker'].nunique(), 'speaker')} from "
-        f"{count(len(result['documents']), 'speech', 'speeches')} on the scale of a fitted text-based ideal "
+        f"{speeches(result, len(result['documents']))} on the scale of a fitted text-based ideal "
         f"point model {TBIP}, whose topics were held fixed."
     ]
 
@@ -161,9 +161,7 @@ def _wordfish(result: Findings) -> list[str]:
     return [
         f"We placed {count(len(positions), 'document')} on one scale with {engine} implementation of "
         "Wordfish (Slapin and Proksch 2008).",
-        "The input was already counted."
-        if made["from_counts"]
-        else _wording(settings | made, len(made["stopwords"])),
+        "The input was already counted." if made["from_counts"] else _wording(made, len(made["stopwords"])),
         f"Documents were pooled by {joined(several(settings['pool']))}." if settings["pool"] else "",
         f"We kept the {count(len(result['terms']), 'term')} with at least "
         f"{count(made['min_count'], 'occurrence')} in at least {count(made['min_documents'], 'document')}.",

@@ -19,7 +19,7 @@ def sections(result: Findings) -> list[Section]:
     blocks += pictures(result, ["over_time", "positions", "densities"])
     if len(positions) <= MOST_SEARCHED:
         points = positions.rename(columns={"doc_id": "name", "n_tokens": "size"}).assign(period="")
-        blocks.append(finder(points, "document"))
+        blocks.append(finder(points, "document", "tokens"))
     return [Section("Documents", blocks), Section("Words", pictures(result, ["words"])), *_topics(result)]
 
 
