@@ -28,6 +28,7 @@ SHAPES: dict[str, tuple[type, type]] = {
     "dropped": (dict, object),
     "seconds": (dict, object),
 }
+REQUIRED = ("kind", "tables", "other_files", "files")
 PLAIN_NAME = re.compile(r"(?!\.\.?\Z)[^/\\:\x00]+")
 
 
@@ -70,7 +71,7 @@ def read_record(folder: Path) -> Record:
     if version > FORMAT_VERSION:
         raise InputError(f"{folder} was written by a newer polscale (format {version}). Upgrade to open it.")
     for key, (outer, inner) in SHAPES.items():
-        value = run.get(key, None if key in ("kind", "tables", "other_files", "files") else outer())
+        value: Any = run.get(key, None if key in REQUIRED else outer())
         items = value.values() if isinstance(value, dict) else value
         if not isinstance(value, outer) or not all(isinstance(item, inner) for item in items):
             raise InputError(f'{path} is damaged: "{key}" is missing or is not what polscale wrote. {REMEDY}')
