@@ -178,10 +178,11 @@ def evidence_regress(
             n_gold=n_gold,
         )
         regression = Regression(tables, run)
+        grid = regression_grid(tables["coefficients"], tables["models"], weights)
         for style, suffix in SUFFIXES.items():
             path = regression.files[f"table.{suffix}"] = work / f"table.{suffix}"
             with writing(path):
-                path.write_text(regression.table(style), encoding="utf-8")
+                path.write_text(typeset(grid, style), encoding="utf-8")
         return keep_files(regression, workspace)
 
 

@@ -158,7 +158,7 @@ def apply_reasons(
 def _plain(cells: pd.Series, names: bool = False) -> pd.Series:
     """Labels without a final full stop or full-width letters, either of which would make a new level."""
     labels = as_labels(cells).str.normalize("NFKC").str.removesuffix(".")
-    return labels.where(without_missing(labels).notna() | (names & labels.str.isalpha()))
+    return without_missing(labels).mask(labels.str.isalpha(), labels) if names else without_missing(labels)
 
 
 def _parsed(table: Table, header: str, read: Callable[[pd.Series], pd.Series], wanted: str) -> pd.Series:

@@ -31,7 +31,10 @@ class Design:
     counts: np.ndarray
 
     def take(self, rows: np.ndarray) -> Self:
-        return self if rows.all() else type(self)(*(getattr(self, f.name)[rows] for f in fields(self)))
+        if rows.all():
+            return self
+        kept = np.flatnonzero(rows)
+        return type(self)(*(take_rows(getattr(self, field.name), kept) for field in fields(self)))
 
 
 class Absorber:
@@ -57,7 +60,7 @@ class Absorber:
         return means - left
 
     def residuals(self, columns: np.ndarray) -> np.ndarray:
-        return columns - self.fitted(group_sums(self.groups, self._weights, columns))[self.groups]
+        return columns - take_rows(self.fitted(group_sums(self.groups, self._weights, columns)), self.groups)
 
 
 @dataclass(frozen=True)
@@ -92,13 +95,13 @@ class Fit:
 def fit(design: Design) -> Fit:
     weights, clusters = design.weights, renumber(design.clusters)
     absorber = Absorber(design.effects, weights)
-    columns = np.column_stack([design.y, design.x])
+    columns = np.vstack([design.y, *design.x.T]).T
     if design.effects.shape[1]:
         columns = columns - columns[0]  # A constant becomes exactly zero, and a large offset costs no digits.
     within = absorber.residuals(columns)
     gram = within.T @ (weights[:, None] * within)
     kept, identified = independent_terms(gram[1:, 1:], weights @ columns[:, 1:] ** 2)
-    x, bread = within[:, 1 + kept], np.linalg.inv(gram[np.ix_(1 + kept, 1 + kept)])
+    x, bread = within.T[1 + kept].T, np.linalg.inv(gram[np.ix_(1 + kept, 1 + kept)])
     estimates = bread @ gram[1 + kept, 0]
     residuals = within[:, 0] - x @ estimates
     scores = group_sums(clusters, weights * residuals, x)
@@ -165,17 +168,26 @@ def singletons(effects: np.ndarray, counts: np.ndarray) -> np.ndarray:
 
 def group_sums(groups: np.ndarray, weights: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """The weighted sum of each column in each group (groups x columns)."""
-    from scipy.sparse import csc_array
+    sums = np.empty((groups.max() + 1, columns.shape[1]))
+    for position, column in enumerate(columns.T):
+        sums[:, position] = np.bincount(groups, weights * column)
+    return sums
 
-    return csc_array((weights, groups, np.arange(len(groups) + 1))) @ columns
+
+def take_rows(array: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """`array[rows]` with each column contiguous, which makes work on a tall, narrow array much quicker."""
+    return array.T.take(rows, axis=-1).T
 
 
 def combine(codes: np.ndarray) -> np.ndarray:
     """One code from 0 for each distinct row of codes (rows x columns), none of which is negative."""
     combined = np.zeros(len(codes), np.int64)
     for column in codes.T:
-        combined = renumber(combined * (int(column.max(initial=0)) + 1) + column)
-    return combined
+        size = int(column.max(initial=0)) + 1
+        if int(combined.max(initial=0)) * size > 2**62:
+            combined = renumber(combined)
+        combined = combined * size + column
+    return renumber(combined)
 
 
 def renumber(codes: np.ndarray) -> np.ndarray:
@@ -184,4 +196,5 @@ def renumber(codes: np.ndarray) -> np.ndarray:
 
 def first_rows(codes: np.ndarray) -> np.ndarray:
     """Where each code first occurs, for codes that are numbered from 0 in order of appearance."""
-    return np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
+    highest = np.maximum.accumulate(codes)
+    return np.searchsorted(highest, np.arange(codes.max(initial=-1) + 1))

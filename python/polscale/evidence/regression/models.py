@@ -74,7 +74,10 @@ class Estimator:
         majority = rows["minority"].to_numpy()[used] == 0
         facts: dict[str, Any] = {
             "n_speeches": design.counts.sum(),
-            **{f"n_{name}s": rows[name][used].nunique() for name in ("member", "cell")},
+            **{
+                f"n_{name}s": np.count_nonzero(np.bincount(rows[name].array.codes[used]))
+                for name in ("member", "cell")
+            },
             "n_clusters": len(pd.unique(design.clusters)),
             "n_singletons": counts[complete & ~used].sum(),
             "n_incomplete": counts[~complete].sum(),
@@ -120,6 +123,7 @@ class Study:
             self._outcomes[name] = means, np.bincount(groups, weights * (values - means[groups]) ** 2)
         self._controls = _regressors(speeches.controls.iloc[first])
         self._parties = _regressors(self.rows[["party"]])
+        self._clusters = [combine(codes_of(self.rows[by])) for by in (["cluster"], ["party", "congress"])]
         self._shares = party_shares(self.rows)
         self.control: Control = control_of(self._shares)
 
@@ -142,11 +146,12 @@ class Study:
         (design, terms), table = self._design(STUDY, "score"), []
         out_of_power = self._shares[self._shares["share"] > 0.5].groupby("congress")["party"]
         parties = out_of_power.agg(lambda names: ", ".join(sorted(set(names)))) if len(out_of_power) else {}
-        for congress in np.unique(self.rows["congress"]):
-            rows = (self.rows["congress"] == congress).to_numpy()
+        congresses, described = self.rows["congress"].to_numpy(), self.rows[["minority", "member", "cell"]]
+        for congress in np.sort(pd.unique(congresses)):
+            rows = congresses == congress
             whole = np.ones(rows.sum(), bool)
             results, facts = self._estimate(
-                design.take(rows), terms, self.rows[rows], whole, only_minority=True
+                design.take(rows), terms, described[rows], whole, only_minority=True
             )
             table.append(
                 {"congress": congress, **results[0], "minority_party": parties.get(congress), **facts}
@@ -163,11 +168,9 @@ class Study:
         terms |= {name + " (control)" * (name == "minority"): x for name, x in self._controls.items()}
         design = Design(
             *self._outcomes[outcome],
-            x=np.column_stack(list(terms.values())),
+            x=np.vstack(list(terms.values())).T,
             effects=codes_of(rows[list(model.effects)]),
-            clusters=combine(
-                codes_of(rows[["party", "congress"] if model.by_party_congress else ["cluster"]])
-            ),
+            clusters=self._clusters[model.by_party_congress],
             weights=rows["weight"].to_numpy(),
             counts=rows["count"].to_numpy(),
         )
