@@ -1,5 +1,6 @@
 """Finished work outlives a fault, and is reused only for the job that it was done for."""
 
+import gc
 import json
 import shutil
 from contextlib import contextmanager
@@ -136,3 +137,11 @@ def test_an_instrument_replaced_midway_is_not_mixed_in(instrument, planted, tmp_
     monkeypatch.setattr(inference, "probabilities", score_and_replace)
     with pytest.raises(polscale.InputError, match="was replaced"):
         polscale.evidence_score(planted(10), model=copy)
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
+def test_a_sheet_that_cannot_be_written_leaves_nothing(hearings, tmp_path):
+    with file_limit(8000), pytest.raises(polscale.OutputError, match="cannot be written"):
+        polscale.evidence_sample(hearings.folder, size=300, out=tmp_path / "out")
+    gc.collect()  # openpyxl's abandoned writer complains once more, which no later test should hear.
+    assert not any(tmp_path.iterdir())

@@ -1,12 +1,14 @@
 """The coding protocol, and the spreadsheet in which one coder applies it."""
 
+import io
+import tempfile
 from importlib.resources import files
 from pathlib import Path
 
 import pandas as pd
 
 from polscale.core.decoding import read_text
-from polscale.core.errors import InputError
+from polscale.core.errors import InputError, OutputError
 from polscale.core.store import whole_file
 from polscale.core.tables import PathLike
 
@@ -55,5 +57,11 @@ def write_sheet(path: Path, sentences: pd.DataFrame, protocol: str) -> None:
         put_cell(guide.cell(row, 1), line).alignment = wrapped
     guide["A1"].font = bold
     sheet.sheet_view.tabSelected, book.active = False, guide
+    try:
+        book.save(saved := io.BytesIO())
+    except Exception as error:  # Rows wait in a temporary file, and lxml has its own error for a full disk.
+        raise OutputError(
+            f"{path.name} cannot be written ({error}). Check the space in {tempfile.gettempdir()}."
+        ) from error
     with whole_file(path) as unfinished:
-        book.save(unfinished)
+        unfinished.write_bytes(saved.getbuffer())
