@@ -11,12 +11,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from polscale.core.batches import regroup
 from polscale.core.checkpoints import digest, recall, remember
 from polscale.core.progress import log, progress
-from polscale.core.store import write_table
+from polscale.core.store import read_stored, write_table
 from polscale.evidence.hardware import Hardware
 from polscale.evidence.members import Members, MemberScores, ScoringTask, distinct
 from polscale.evidence.source import Source
@@ -103,14 +102,14 @@ def _score(
 
     def tasks() -> Iterator[ScoringTask]:
         for shard in todo:
-            sentences = distinct(source.texts(pq.read_table(shard.file)).dropna())[1]
+            sentences = distinct(source.texts(read_stored(shard.file)).dropna())[1]
             (work / shard.key).mkdir(exist_ok=True)
             yield from (ScoringTask(team, sentences, work / shard.key) for team in teams)
 
     with progress("Scoring", sum(shard.n_distinct for shard in todo) * len(members)) as advance:
         results = run_all(tasks(), hardware, advance)
         for shard in shards:
-            rows = pq.read_table(shard.file)
+            rows = read_stored(shard.file)
             texts = source.texts(rows)
             if (values := recall(work, [shard.key])) is None:
                 scores = MemberScores.join(islice(results, len(teams)), distinct(texts.dropna())[0])
