@@ -1,12 +1,8 @@
 """A result's tables for programs that do not read Parquet."""
 
 import codecs
-import errno
-import io
-import os
-import tempfile
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
 
@@ -17,11 +13,12 @@ import pyarrow.csv
 
 from polscale.api.result import Result
 from polscale.core.errors import InputError, OutputError, listing
+from polscale.core.formats.cells import CELL_LIMIT, excel_length
 from polscale.core.formats.delimited import FORMULA
 from polscale.core.options import several
 from polscale.core.store import whole_file
+from polscale.core.store.workbook import new_workbook, put_cell
 from polscale.core.tables import PathLike, to_arrow
-from polscale.core.xlsx import CELL_LIMIT, excel_length, put_cell
 
 SHEET_ROWS = 1_048_575
 BATCH_ROWS = 20_000
@@ -107,10 +104,8 @@ def _inert(cells: pa.Array) -> pa.Array:
 
 
 def _write_workbook(tables: dict[str, pd.DataFrame], target: Path) -> None:
-    from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
 
-    book = Workbook(write_only=True)
     for name, frame in tables.items():
         texts = (column.astype("str") for _, column in frame.items() if column.dtype.kind == "O")
         long = (text for column in texts for text in column[column.str.len() > CELL_LIMIT // 2])
@@ -118,20 +113,9 @@ def _write_workbook(tables: dict[str, pd.DataFrame], target: Path) -> None:
             raise InputError(
                 f'The table "{name}" has more rows or longer texts than Excel holds. Export it as CSV.'
             )
-    with whole_file(target) as unfinished:
-        try:
-            for name, frame in tables.items():
-                sheet = book.create_sheet(name[:31])
-                for row in [frame.columns, *frame.astype(object).itertuples(index=False)]:
-                    sheet.append([put_cell(WriteOnlyCell(sheet), value) for value in row])
-                sheet.close()
-            book.save(saved := io.BytesIO())
-        except Exception as error:
-            with suppress(Exception):  # Or it fails again, aloud, when it is collected.
-                sheet.close()
-            # Rows wait in a temporary file, and lxml, if it is installed, has its own error for a full disk.
-            if type(error).__name__ == "SerialisationError":
-                cause = os.strerror(getattr(errno, str(error).removeprefix("IO_"), errno.EIO))
-                raise OSError(f"{cause}, in {tempfile.gettempdir()}") from error
-            raise
-        unfinished.write_bytes(saved.getbuffer())
+    with new_workbook(target, write_only=True) as book:
+        for name, frame in tables.items():
+            sheet = book.create_sheet(name[:31])
+            for row in [frame.columns, *frame.astype(object).itertuples(index=False)]:
+                sheet.append([put_cell(WriteOnlyCell(sheet), value) for value in row])
+            sheet.close()

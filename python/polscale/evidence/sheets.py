@@ -1,15 +1,14 @@
 """The coding protocol, and the spreadsheet in which one coder applies it."""
 
-import io
-import tempfile
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from polscale.core.decoding import read_text
-from polscale.core.errors import InputError, OutputError
-from polscale.core.store import whole_file
+from polscale.core.errors import InputError
+from polscale.core.store.workbook import new_workbook, put_cell
 from polscale.core.tables import PathLike
 
 VISIBLE_WIDTHS = {"sample_id": 16, "text": 100, "label": 10, "note": 40}
@@ -31,14 +30,16 @@ def read_protocol(path: PathLike | None) -> str:
 
 def write_sheet(path: Path, sentences: pd.DataFrame, protocol: str) -> None:
     """A workbook that opens on the protocol. Columns that could sway the coder are hidden."""
-    from openpyxl import Workbook
+    with new_workbook(path) as book:
+        _fill(book, sentences, protocol)
+
+
+def _fill(book: Any, sentences: pd.DataFrame, protocol: str) -> None:
     from openpyxl.styles import Alignment, Font
     from openpyxl.utils import get_column_letter
     from openpyxl.worksheet.datavalidation import DataValidation
 
-    from polscale.core.xlsx import put_cell
-
-    book, wrapped, bold = Workbook(), Alignment(wrap_text=True, vertical="top"), Font(bold=True)
+    wrapped, bold = Alignment(wrap_text=True, vertical="top"), Font(bold=True)
     sheet, guide = book.worksheets[0], book.create_sheet("Protocol")
     sheet.title, sheet.freeze_panes = "Sentences", "A2"
     for column, (header, values) in enumerate(sentences.items(), 1):
@@ -57,11 +58,3 @@ def write_sheet(path: Path, sentences: pd.DataFrame, protocol: str) -> None:
         put_cell(guide.cell(row, 1), line).alignment = wrapped
     guide["A1"].font = bold
     sheet.sheet_view.tabSelected, book.active = False, guide
-    try:
-        book.save(saved := io.BytesIO())
-    except Exception as error:  # Rows wait in a temporary file, and lxml has its own error for a full disk.
-        raise OutputError(
-            f"{path.name} cannot be written ({error}). Check the space in {tempfile.gettempdir()}."
-        ) from error
-    with whole_file(path) as unfinished:
-        unfinished.write_bytes(saved.getbuffer())

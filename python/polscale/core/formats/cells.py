@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from polscale.core.errors import InputError
 from polscale.core.values import THOUSANDS
-from polscale.core.xlsx import CELL_LIMIT, excel_length
 
+CELL_LIMIT = 32_767  # Excel's
 TEXT = pa.large_string()
 USUAL_TYPES = (pa.int64(), pa.float64(), pa.date32())
 # Arrow goes through a whole column before it reports a failure, so a few cells are tried first.
@@ -144,3 +144,8 @@ def plainest(column: pa.Array) -> pa.Array:
         with suppress(pa.ArrowInvalid):
             return column.cast(pa.int64())
     return column
+
+
+def excel_length(text: str) -> int:
+    """A text's length as Excel counts it, in UTF-16 units."""
+    return len(text.encode("utf-16-le")) // 2
