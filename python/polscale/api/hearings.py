@@ -11,7 +11,7 @@ from polscale.api.help import with_help
 from polscale.api.result import Result, RunRecord, open_workspace
 from polscale.api.summary import format_dropped, format_table
 from polscale.core.errors import InputError, flag, listing
-from polscale.core.executor import check_shared, cluster, count_jobs
+from polscale.core.executor import Scheduler, check_shared, cluster, count_jobs
 from polscale.core.formats import is_table
 from polscale.core.formats.part import split_sheet
 from polscale.core.options import settings_of
@@ -107,7 +107,7 @@ def hearings_parse(
     hearing: str | None = None,
     all_members: bool = False,
     jobs: int | None = None,
-    scheduler: str | None = None,
+    scheduler: Scheduler | None = None,
 ) -> Hearings:
     """Turn GPO hearing transcripts into tables of hearings, attributed turns and sentences.
 

@@ -18,4 +18,7 @@ def several(value: Any) -> list[str]:
 
 def settings_of(arguments: Mapping[str, Any], **resolved: Any) -> dict[str, Any]:
     """A function's options, for run.json, from its `locals()`."""
-    return {name: value for name, value in arguments.items() if name not in NOT_SETTINGS} | resolved
+    settings = {name: value for name, value in arguments.items() if name not in NOT_SETTINGS}
+    if address := getattr(settings.get("scheduler"), "scheduler_address", None):
+        settings["scheduler"] = address  # A result must not keep a cluster alive.
+    return settings | resolved

@@ -19,6 +19,7 @@ from polscale.api.result import Result, RunRecord, open_workspace
 from polscale.api.summary import format_dropped, format_table
 from polscale.core.checkpoints import digest
 from polscale.core.errors import InputError, check_range, listing
+from polscale.core.executor import Scheduler
 from polscale.core.filters import Where
 from polscale.core.options import settings_of
 from polscale.core.tables import PathLike
@@ -94,7 +95,7 @@ def evidence_drift(
     device: str = "auto",
     precision: Precision = "auto",
     jobs: int | None = None,
-    scheduler: str | None = None,
+    scheduler: Scheduler | None = None,
 ) -> Drift:
     """Check that an instrument measures the same thing in both eras: the era test and the seam test.
 

@@ -15,7 +15,7 @@ from polscale.api.ideal.results import IdealPoints, Simulation
 from polscale.api.result import RunRecord, open_workspace
 from polscale.core.device import check_memory, choose_device, torch_threads
 from polscale.core.errors import ConvergenceWarning, InputError, check_range, listing
-from polscale.core.executor import cluster
+from polscale.core.executor import Scheduler, cluster
 from polscale.core.options import settings_of
 from polscale.core.progress import log
 from polscale.core.ranges import parse_range
@@ -63,7 +63,7 @@ def ideal_fit(
     seed: int = 0,
     device: str = "auto",
     jobs: int | None = None,
-    scheduler: str | None = None,
+    scheduler: Scheduler | None = None,
 ) -> IdealPoints:
     """Estimate each speaker's position in each period, and the topics on which speakers differ.
 

@@ -16,7 +16,7 @@ from polscale.api.scale.results import TopicScale
 from polscale.core.checkpoints import digest
 from polscale.core.device import check_memory
 from polscale.core.errors import check_range
-from polscale.core.executor import cluster, count_jobs
+from polscale.core.executor import Scheduler, cluster, count_jobs
 from polscale.core.options import settings_of
 from polscale.core.progress import log
 from polscale.core.ranges import parse_range
@@ -72,7 +72,7 @@ def scale_fit(
     variance: float = Recipe.variance,
     seed: int = options.SEED,
     jobs: int | None = None,
-    scheduler: str | None = None,
+    scheduler: Scheduler | None = None,
 ) -> TopicScale:
     """Place documents with Wordfish, then place topics on the same scale with supervised LDA.
 

@@ -9,7 +9,7 @@ from polscale.api.result import RunRecord, open_workspace
 from polscale.api.scale import options
 from polscale.api.scale.positions import engine_record, fit_positions, prepare_counts
 from polscale.api.scale.results import Wordfish
-from polscale.core.executor import cluster
+from polscale.core.executor import Scheduler, cluster
 from polscale.core.options import settings_of
 from polscale.core.tables import PathLike, TableSource
 from polscale.corpus.read import CorpusSource
@@ -45,7 +45,7 @@ def scale_wordfish(
     tolerance: float = TOLERANCE,
     seed: int = options.SEED,
     jobs: int | None = None,
-    scheduler: str | None = None,
+    scheduler: Scheduler | None = None,
 ) -> Wordfish:
     """Place documents on one scale with Wordfish."""
     record = RunRecord(settings_of(locals()))
