@@ -66,6 +66,8 @@ def run() -> None:
         main()
     finally:
         gc.freeze()
+        for number in (signal.SIGINT, signal.SIGTERM):  # An exception in an exit hook prints a traceback.
+            signal.signal(number, signal.SIG_DFL)
 
 
 def _stop(number: int, _: object) -> None:

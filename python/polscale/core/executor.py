@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
@@ -108,6 +109,8 @@ def _run_here(
         {"backend": "threading"} if threads else {"initializer": _end_with, "initargs": (os.getpid(),)}
     )
     pool = joblib.Parallel(workers, return_as="generator" if ordered else "generator_unordered", **backend)
+    # joblib advises on its speed whenever an error or Ctrl-C leaves tasks unfinished.
+    warnings.filterwarnings("ignore", r"\d+ tasks ", UserWarning, "joblib")
     try:
         yield from pool(joblib.delayed(task)(item) for item in items)
     except BrokenExecutor as error:
