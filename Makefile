@@ -10,9 +10,10 @@ R_SOURCES := DESCRIPTION NAMESPACE LICENSE R man $(wildcard R/*.R man/*.Rd)
 # A system's R has to be shown the library in .venv. An R that is not there, or lacks a package, is skipped.
 WITH_LIBRARY = R_LIBS="$(R_LIBRARY)$${R_LIBS:+:$$R_LIBS}"
 r_has = $(WITH_LIBRARY) "$(RSCRIPT)" -e 'for (p in commandArgs(TRUE)) find.package(p)' $(1) >/dev/null 2>&1
+WITH_PYTHON = OMP_NUM_THREADS=1 RETICULATE_PYTHON="$(CURDIR)/$(BIN)/python"
 R_IMPORTS := arrow generics png reticulate
 
-.PHONY: setup demo test test-python test-r test-slow lint lint-r check-r bench
+.PHONY: setup demo test test-python test-r test-slow test-install lint lint-r dist dist-r check-r reference bench
 
 setup: .venv/.r-package
 
@@ -26,7 +27,7 @@ endif
 	touch $@
 
 .venv/.installed: .venv/.created pyproject.toml
-	$(BIN)/python -m pip install --quiet --editable ".[dev,demo,cluster$(if $(RSCRIPT),$(comma)r)]"
+	$(BIN)/python -m pip install --quiet --editable ".[dev,cluster$(if $(RSCRIPT),$(comma)r)]"
 	touch $@
 
 comma := ,
@@ -71,14 +72,25 @@ lint-r: setup
 			R bridge benchmarks tests vignettes; \
 	else echo "The R code is not linted: that needs R with lintr."; fi
 
+dist: dist-r
+	$(BIN)/python -m build --wheel
+
 # Built from a copy of the package's own files, since R CMD build would first walk all of .venv.
-check-r: setup
+dist-r: setup
 	rm -rf dist/r && mkdir -p dist/r/polscale/tests
 	cp -R DESCRIPTION NAMESPACE LICENSE R man vignettes dist/r/polscale
 	cp -R tests/testthat.R tests/testthat dist/r/polscale/tests
-	cd dist/r && export OMP_NUM_THREADS=1 RETICULATE_PYTHON="$(CURDIR)/$(BIN)/python" && \
-		"$(R)" CMD build polscale && "$(R)" CMD check --no-manual polscale_*.tar.gz
+	cd dist/r && $(WITH_PYTHON) "$(R)" CMD build polscale
+
+check-r: dist-r
+	cd dist/r && $(WITH_PYTHON) "$(R)" CMD check --no-manual polscale_*.tar.gz
 	! grep '^Status:.*WARNING' dist/r/polscale.Rcheck/00check.log
+
+test-install: dist
+	PYTHON="$(PYTHON)" RSCRIPT="$(RSCRIPT)" bash tests/install.sh
+
+reference: setup
+	$(BIN)/python docs/make_reference.py
 
 bench: setup
 	$(BIN)/python -m pip install --quiet --requirement benchmarks/requirements.txt

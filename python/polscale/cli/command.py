@@ -14,6 +14,9 @@ from polscale.core.progress import log
 
 # These results come before a fit, and get no report by themselves.
 UNREPORTED = ("Simulation", "CodingSample", "Inspection")
+METAVARS = {"device": "NAME", "scheduler": "ADDRESS"} | dict.fromkeys(
+    ("out", "file", "model", "documents", "members", "corrections", "protocol", "gold"), "PATH"
+)
 
 
 def command(name: str, function: Callable[..., Any], *, needs_out: bool = True) -> click.Command:
@@ -82,4 +85,4 @@ def _option(parameter: inspect.Parameter, hint: Any, text: str, required: bool) 
         settings |= {"type": str, "multiple": True}
     else:
         settings["type"] = kinds[0] if kinds in ([int], [float]) else str
-    return click.Option([name], help=text, metavar="PATH" if parameter.name == "out" else None, **settings)
+    return click.Option([name], help=text, metavar=METAVARS.get(parameter.name), **settings)
