@@ -90,14 +90,21 @@ def test_no_name_leads_out_of_the_folder(tmp_path, key, name):
         polscale.load(folder)
 
 
-def test_a_link_leads_out_only_to_a_file_with_the_recorded_checksum(tmp_path):
+def test_a_link_leads_out_only_to_the_file_that_was_recorded(tmp_path):
     def move_out(folder, _=None):
         (folder / "terms.parquet").symlink_to((folder / "terms.parquet").rename(tmp_path / "annexed"))
 
-    with pytest.raises(InputError, match="link to a file outside"):
-        polscale.load(forge(tmp_path, "wordfish", move_out))
+    released = forge(tmp_path, "wordfish", move_out)  # It records sizes, and no checksums.
+    assert len(polscale.load(released)["terms"]) == 24
+    (tmp_path / "annexed").write_text("private")
+    with pytest.raises(InputError, match="has changed"):
+        polscale.load(released)
+
     move_out(polscale.load(SAVED / "wordfish").save(tmp_path / "ours").folder)
     assert len(polscale.load(tmp_path / "ours")["terms"]) == 24
+    (tmp_path / "annexed").write_bytes(bytes((tmp_path / "annexed").stat().st_size))
+    with pytest.raises(InputError, match="has changed"):
+        polscale.load(tmp_path / "ours")
 
 
 def test_a_report_is_never_written_through_a_link(tmp_path, marker, shell):

@@ -24,8 +24,6 @@ class Saved:
                 raise self._damaged(f"{name} is missing or has changed")
             # git-annex and the like keep files elsewhere. A checksum shows that it is not the reader's.
             if not (folder / name).resolve().is_relative_to(folder):
-                if name not in self._checksums:
-                    raise self._damaged(f"{name} is a link to a file outside the folder")
                 self._verify([name])
         for item in [*(f"{table}.parquet" for table in self.run["tables"]), *self.run["other_files"]]:
             self._check_listed(item)
