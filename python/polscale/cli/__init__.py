@@ -2,8 +2,10 @@
 
 import gc
 import importlib
+import os
 import signal
 import sys
+import threading
 import warnings
 from typing import Any
 
@@ -60,6 +62,7 @@ def run() -> None:
     """The program itself, which unlike a call of `main` may set up the whole process."""
     # A batch system's time limit then tidies up as Ctrl-C does.
     signal.signal(signal.SIGTERM, _stop)
+    sys.unraisablehook = _repeat_if_swallowed
     # Importing torch makes a million lasting objects, which the collector would walk again and again.
     gc.set_threshold(200_000, 20, 20)
     try:
@@ -73,3 +76,12 @@ def run() -> None:
 def _stop(number: int, _: object) -> None:
     click.echo("\nStopped.", err=True)
     sys.exit(128 + number)
+
+
+def _repeat_if_swallowed(unraisable: Any) -> None:
+    """Python ignores a signal's exception that lands in a finaliser, and the command would carry on."""
+    number = {KeyboardInterrupt: signal.SIGINT, SystemExit: signal.SIGTERM}.get(unraisable.exc_type)
+    if number is None:
+        sys.__unraisablehook__(unraisable)
+    else:
+        threading.Timer(0.01, os.kill, (os.getpid(), number)).start()
