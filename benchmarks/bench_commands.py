@@ -25,9 +25,9 @@ HERE = Path(__file__).parent
 
 def in_shell(case: Case, call: Call, scratch: Path) -> Cost:
     """With its report, as the shell writes by default."""
-    option, name = (case.writes or "out result").split()
+    writes = {"out": "result"} if case.writes is None else case.writes
     words = [*case.command.split(), *call.inputs.values(), "--quiet"]
-    for key, value in (call.options | {option: scratch / name}).items():
+    for key, value in (call.options | _within(scratch, writes)).items():
         words += [
             word for item in (value if isinstance(value, list) else [value]) for word in (flag(key), item)
         ]
@@ -43,11 +43,13 @@ def in_r(case: Case, call: Call, scratch: Path) -> Cost:
 
 
 def _described(case: Case, call: Call, scratch: Path) -> str:
-    """A result stays in memory, unless a file is the point."""
-    option, _, name = case.writes.partition(" ")
     frames = [key for key, path in call.inputs.items() if path.suffix == ".parquet"]
-    options = call.inputs | call.options | ({option: scratch / name} if name else {})
+    options = call.inputs | call.options | _within(scratch, case.writes or {})
     return json.dumps({"name": case.function, "frames": frames, "options": options}, default=str)
+
+
+def _within(folder: Path, names: dict[str, str]) -> dict[str, Path]:
+    return {option: folder / name for option, name in names.items()}
 
 
 def cell(cost: Cost) -> str:

@@ -1,7 +1,7 @@
 """The evidence instrument's accuracy, speed and memory, beside transformers' own Trainer and pipeline.
 
 With no arguments it runs every section, which takes about two hours on one thread; or name some of them.
-The trained instrument, parsed hearings and scores are kept in $POLSCALE_BENCH_WORK (runs/bench-evidence)
+The trained instrument, parsed hearings and scores are kept in $POLSCALE_BENCH_WORK (runs/bench)
 and reused. Ratios are of CPU seconds on one thread.
 """
 
@@ -15,7 +15,7 @@ os.environ |= {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "TOKENIZERS_PARAL
 import numpy as np
 import pandas as pd
 import transformers
-from measure import DATA, POLSCALE, timed, timed_process
+from measure import DATA, POLSCALE, WORK, timed, timed_process
 from sklearn.metrics import roc_auc_score
 
 import polscale
@@ -24,7 +24,6 @@ from polscale.evidence.hardware import choose_hardware
 from polscale.evidence.members import Members
 from polscale.evidence.recipe import SMALL_ENCODER, STUDY_ENCODERS
 
-WORK = Path(os.environ.get("POLSCALE_BENCH_WORK", "runs/bench-evidence"))
 ROBERTA, _, MODERNBERT = STUDY_ENCODERS
 LABELS = {"label": "verdict", "positive": [0, 1]}
 

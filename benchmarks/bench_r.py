@@ -1,20 +1,17 @@
 """What the R package adds to a fit: senate-114/bigrams as a dfm, beside the same counts in Python."""
 
-import shutil
 import statistics
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 import pandas as pd
-from measure import DATA, Cost, timed, timed_process
+from measure import DATA, RSCRIPT, Cost, timed
 
 import polscale
 from polscale.corpus.read import read_corpus
 
 REPEATS = 5
-RSCRIPT = shutil.which("Rscript", path=Path(sys.executable).parent) or shutil.which("Rscript")
 
 
 def main() -> None:
@@ -24,8 +21,6 @@ def main() -> None:
         return
     corpus = read_corpus(source)
     counts = polscale.Counts(corpus.content.matrix, corpus.content.terms, corpus.documents.frame)
-    print(f"library(polscale): {timed_process(RSCRIPT, '-e', 'library(polscale)')}")
-    print(f"and starting Python: {timed_process(RSCRIPT, '-e', 'polscale::polscale_available()')}")
 
     with tempfile.TemporaryDirectory() as folder:
         cells = counts.matrix.tocoo()

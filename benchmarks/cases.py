@@ -32,7 +32,7 @@ class Case:
     sizes: tuple[int, int, int]
     call: Callable[[int], Call]
     function: str = ""
-    writes: str = ""  # The option and name of a file that is all the command's output.
+    writes: dict[str, str] | None = None  # Output by option, unless it is a result that can stay in memory.
 
     def __post_init__(self) -> None:
         self.function = self.function or self.command.replace(" ", "_")
@@ -167,7 +167,7 @@ CODED = (200, 2_000, 20_000)
 SCORES = (10_000, 100_000, 1_000_000)
 
 CASES = [
-    Case("inspect", "speeches", SPEECHES, on(speeches)),
+    Case("inspect", "speeches", SPEECHES, on(speeches), writes={}),
     Case("ideal fit", "speeches", SPEECHES, on(speeches, ideal_options)),
     Case(
         "ideal predict",
@@ -224,7 +224,7 @@ CASES = [
         SPEECHES,
         lambda n: Call({"source": ideal(n)}),
         "write_report",
-        "file report.html",
+        {"file": "report.html"},
     ),
     Case(
         "plot",
@@ -232,7 +232,9 @@ CASES = [
         SPEECHES,
         lambda n: Call({"result": ideal(n)}),
         "write_figure",
-        "file plot.pdf",
+        {"file": "plot.pdf"},
     ),
-    Case("export", "speeches fitted", SPEECHES, lambda n: Call({"result": ideal(n)}), writes="out tables"),
+    Case(
+        "export", "speeches fitted", SPEECHES, lambda n: Call({"result": ideal(n)}), writes={"out": "tables"}
+    ),
 ]
