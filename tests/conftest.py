@@ -73,7 +73,12 @@ class Scheduler:
 @pytest.fixture(scope="session")
 def scheduler():
     distributed = pytest.importorskip("distributed")
-    settings = {"host": "127.0.0.1", "dashboard_address": None, "memory_limit": 0, "silence_logs": "CRITICAL"}
+    settings = {
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+        "memory_limit": 0,
+        "silence_logs": "CRITICAL",
+    }
     with (
         distributed.LocalCluster(n_workers=2, threads_per_worker=2, **settings) as cluster,
         distributed.Client(cluster, set_as_default=False) as client,
