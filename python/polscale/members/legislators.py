@@ -151,7 +151,7 @@ class Legislators:
 
     def seat_by_id(self, bioguide_id: str, day: date) -> Seat | None:
         person = self.by_id.get(bioguide_id)
-        return person and (self.seat(person, day) or self._undated_seat(person, day))
+        return (self.seat(person, day) or self._undated_seat(person, day)) if person else None
 
     def _undated_seat(self, person: Legislator, day: date) -> Seat | None:
         """The seat of someone known to be a member, whose terms the files do not give."""

@@ -59,7 +59,7 @@ def _open_parts(paths: list[Path], keep: Keep) -> list[Part]:
         files += found
         dropped += others
         roots.add(path if is_folder else path.parent)
-    texts, tables = [], []
+    texts, tables = list[Path](), list[Path]()
     for file in files:
         (texts if format_of(file) == ".txt" else tables).append(file)
     if unknown := [file for file in tables if not is_table(file)]:

@@ -62,7 +62,7 @@ def _listed_records(blocks: Iterator[bytes], path: Path) -> list[dict[str, Any]]
     for block in blocks:
         data += block
         check_memory(PARSED_SIZE * len(data), f"Reading {path}", "Save it as JSON Lines or Parquet.")
-    found = _loads(data, 0, path) if data.strip() else []
+    found: Any = _loads(data, 0, path) if data.strip() else []
     if isinstance(found, dict):
         lists = [value for value in found.values() if value and _are_records(value)]
         found = lists[0] if len(lists) == 1 else None
@@ -135,7 +135,7 @@ def _as_text(records: list[dict[str, Any]], path: Path, prefix: str = "") -> pa.
     """An object inside the records gives columns such as `speaker.name`, and a list stays JSON."""
     keys = dict.fromkeys(chain.from_iterable(records))
     check_width(len(keys), path)
-    columns = {}
+    columns: dict[str, Any] = {}
     for key in keys:
         values = [record.get(key) for record in records]
         kinds = set(map(type, values)) - {type(None)}
