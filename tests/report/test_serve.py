@@ -58,20 +58,20 @@ def test_live_scores_are_the_instruments(server, study, odd, visit):
     assert exact == study.instrument.predict(sentences[0], jobs=1)["score"][0]
 
 
-@pytest.mark.parametrize(("share", "kept"), [(0, 0), (0.6, 2)])
-def test_members_that_do_not_fit_in_memory_still_count(study, monkeypatch, share, kept):
+@pytest.mark.parametrize(("free", "kept"), [(0, 0), (10**9, 2)])
+def test_members_that_do_not_fit_in_memory_still_count(study, monkeypatch, free, kept):
     from polscale.evidence import resident
     from polscale.evidence.hardware import choose_hardware
 
-    monkeypatch.setattr(resident, "MEMORY_SHARE", share)
+    monkeypatch.setattr(resident, "free_memory", lambda: free)
     members, long = (
-        resident.Resident(study.instrument.ensemble, choose_hardware("auto", "auto")),
+        resident.Resident(study.instrument.ensemble, choose_hardware("cpu", "auto")),
         "data " * 99,
     )
     scores = members.score(long).columns()
     assert members.n_kept == kept
     assert scores["truncated"][0]
-    assert scores.equals(study.instrument.predict(long).drop(columns="text"))
+    assert scores.equals(study.instrument.predict(long, device="cpu").drop(columns="text"))
 
 
 def test_only_the_page_itself_is_answered(server):

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import psutil
 import torch
 
+from polscale.core.device import free_memory
 from polscale.core.errors import InputError
 from polscale.evidence import encoders, inference, saved
 from polscale.evidence.hardware import Hardware
@@ -26,9 +26,7 @@ class Resident:
         self._encoders, self._hardware = members.by_encoder, hardware
         self._kept: dict[Path, Any] = {}
         self._tokeniser = cache(saved.load_member_tokeniser)
-        free = (
-            torch.cuda.mem_get_info(hardware.device)[0] if hardware.gpu else psutil.virtual_memory().available
-        )
+        free = torch.cuda.mem_get_info(hardware.device)[0] if hardware.gpu else free_memory()
         self._room = MEMORY_SHARE * free
 
     @property
