@@ -93,6 +93,7 @@ def test_a_half_coded_sheet_is_a_smaller_sample():
     ("spoil", "message"),
     [
         (lambda sample: sample.drop(columns="probability"), "known chances"),
+        (lambda sample: sample.drop(columns="text"), 'no column "text"(?!.*--text)'),
         (lambda sample: sample.assign(probability=0), "above 0"),
         (lambda sample: sample.drop(columns="speech_id"), "must both identify speeches"),
         (lambda sample: sample.head(40), "needs 100"),

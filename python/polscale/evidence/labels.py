@@ -66,7 +66,7 @@ def read_labels(
     """One row per coded sentence, from a column per coder, a row per coder or a file per coder."""
     if ties not in TIE_RULES:
         raise InputError(f'--ties must be one of {listing(TIE_RULES)}; it is "{ties}".')
-    source = _with_sheets(source)
+    source = with_sheets(source)
     table = read_table(source)
     text = table.require(text or "text", "text")
     speaker, era = table.optional(speaker, "speaker", "speaker"), table.optional(era, "era", "era")
@@ -107,7 +107,7 @@ def read_labels(
     return Labels(frame, list(calls.columns), ties, disagreements, dropped, table.checksums)
 
 
-def _with_sheets(source: TableSource) -> TableSource:
+def with_sheets(source: TableSource) -> TableSource:
     """A folder of coders' sheets stands for the sheets, less the lock files of any open in Excel."""
     if (paths := as_paths(source)) is None:
         return source

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from polscale.core.errors import InputError
-from polscale.core.tables import Table, TableSource, as_paths, read_table, to_frame
+from polscale.core.tables import Table, TableSource, read_table, to_frame
 from polscale.core.values import as_labels
-from polscale.evidence.labels import read_labels
+from polscale.evidence.labels import read_labels, with_sheets
 from polscale.evidence.regression import columns
 from polscale.evidence.source import SPEECH_KEYS
 from polscale.evidence.splits import sentence_keys
@@ -36,8 +36,9 @@ class Gold:
 
 
 def read_gold(source: TableSource, label: Sequence[str], positive: Sequence[str]) -> Gold:
+    drawn = read_table(with_sheets(source))
+    drawn.require("text")  # The label reader would suggest --text, which `regress` lacks.
     labels = read_labels(source, label=label, positive=positive)
-    drawn = read_table(source if as_paths(source) is None else list(labels.checksums))
     table = Table(labels.table, drawn.name, labels.checksums)
     if not (header := table.find("probability")):
         raise InputError(
