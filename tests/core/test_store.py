@@ -118,6 +118,15 @@ def test_a_malformed_record_gets_a_message(saved, key, value):
         polscale.load(saved)
 
 
+@pytest.mark.parametrize(
+    ("key", "value"), [("seed", "1"), ("alpha", None), ("damp", "false"), ("encoder", 3), ("model", [])]
+)
+def test_a_setting_of_the_wrong_type_is_named(saved, key, value):
+    edit(saved, settings={key: value})
+    with pytest.raises(InputError, match=f'the setting "{key}" is of the wrong type'):
+        polscale.load(saved)
+
+
 @pytest.mark.parametrize("text", [b"", b"[]", b'{"kind": ', b"\xff\x00\x80", b"[" * 100_000], ids=len)
 def test_a_record_that_is_not_json_gets_a_message_and_is_not_overwritten(saved, text):
     (saved / "run.json").write_bytes(text)

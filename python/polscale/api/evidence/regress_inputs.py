@@ -46,7 +46,7 @@ def speech_table(
 def instrument_of(scores: Result) -> Instrument | None:
     """The instrument that gave these scores, if it is still where it was."""
     with suppress(InputError):
-        instrument = Instrument.load(scores.settings["model"])
+        instrument = Instrument.load(str(scores.settings["model"]))
         if instrument.ensemble.digest == scores.run["instrument"]["digest"]:
             return instrument
     return None

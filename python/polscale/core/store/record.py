@@ -3,6 +3,7 @@
 import json
 import re
 from pathlib import Path
+from types import NoneType
 from typing import Any, NoReturn
 
 import numpy as np
@@ -27,6 +28,14 @@ SHAPES: dict[str, tuple[type, type]] = {
     "versions": (dict, object),
     "dropped": (dict, object),
     "seconds": (dict, object),
+}
+# The settings that summaries, reports and predictions read back, by the types that each may have.
+SETTINGS: dict[tuple[type, ...], str] = {
+    (int, float): "seed draws max_sweeps periods speakers terms alpha eta penalty variance rounds sweeps",
+    (int, float, NoneType): "bootstrap folds holdout repeats min_speeches min_speakers min_share max_share "
+    "damp log_counts paragraphs prepared shuffle supervised",
+    (str, NoneType): "chamber date dispersion formula language llm model weights",
+    (list,): "encoder weighting control",
 }
 REQUIRED = ("kind", "tables", "other_files", "files")
 PLAIN_NAME = re.compile(r"(?!\.\.?\Z)[^/\\:\x00]+")
@@ -75,6 +84,10 @@ def read_record(folder: Path) -> Record:
         items = value.values() if isinstance(value, dict) else value
         if not isinstance(value, outer) or not all(isinstance(item, inner) for item in items):
             raise InputError(f'{path} is damaged: "{key}" is missing or is not what polscale wrote. {REMEDY}')
+    settings = run.get("settings", {})
+    for types, keys in SETTINGS.items():
+        if wrong := [key for key in keys.split() if key in settings and not isinstance(settings[key], types)]:
+            raise InputError(f'{path}: the setting "{wrong[0]}" is of the wrong type. Undo any edit to it.')
     for name in [*run["tables"], *run["other_files"], *run["files"]]:
         if not all(map(PLAIN_NAME.fullmatch, name.split("/"))):
             raise InputError(f'{path} lists "{name}", which is outside the folder.')
