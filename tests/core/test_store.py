@@ -50,6 +50,14 @@ def test_checkpoints_outlive_a_failure_and_belong_to_their_inputs(tmp_path):
         assert not (workspace.checkpoints("other inputs") / "piece").exists()
 
 
+def test_a_worker_that_outlasts_its_command_leaves_nothing_in_the_way(tmp_path):
+    with Workspace(tmp_path / "a") as workspace:
+        folder = workspace.checkpoints()
+    with pytest.raises(OutputError):
+        write_table(TABLE, folder / "late.parquet")
+    assert not any(tmp_path.iterdir())
+
+
 def test_a_damaged_or_newer_result_is_refused(tmp_path):
     Result({"people": TABLE}, {}).save(tmp_path / "a")
     (tmp_path / "a" / "people.parquet").write_bytes(b"PAR1")

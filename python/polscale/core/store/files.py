@@ -44,9 +44,11 @@ def whole_file(path: Path) -> Iterator[Path]:
     """
     # Not the process id, which machines that share a file system may have in common.
     unfinished = path.with_name(f".{path.name}.{secrets.token_hex(8)}.tmp")
-    checkpoint = any(up.name == CHECKPOINTS and up.parent.suffix == PARTIAL for up in path.parents)
+    checkpoint = next((up for up in path.parents if up.match(f"*{PARTIAL}/{CHECKPOINTS}")), None)
     try:
         with writing(path):
+            if checkpoint:  # A worker may outlast its command, and must not bring that command's folder back.
+                checkpoint.stat()
             path.parent.mkdir(parents=True, exist_ok=True)
             yield unfinished
             try:
