@@ -1,5 +1,7 @@
 """Interrupted runs and clusters give the tables of one plain run."""
 
+import sys
+
 import pandas as pd
 import pytest
 
@@ -72,3 +74,12 @@ def test_a_cluster_gives_the_same_tables_though_a_worker_dies(job, scheduler):
     with scheduler.kill_one_midway(after=2):
         result = polscale.hearings_parse(**job, scheduler=scheduler.address, out="out")
     assert_same(result, reference)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+def test_a_file_name_that_is_not_unicode_is_parsed_and_listed(gpo, job):
+    (gpo.folder / "in/00.htm").rename(gpo.folder / "in/caf\udce9.htm")
+    (gpo.folder / "in/caf\udce9.pdf").touch()
+    sources = polscale.hearings_parse(**job, out="out").sources.set_index("file")
+    assert sources["status"][r"in/caf\udce9.pdf"] == "skipped"
+    assert sources["status"][r"in/caf\udce9.htm"] in ("parsed", "duplicate")

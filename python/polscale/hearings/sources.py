@@ -108,9 +108,9 @@ def _entries(path: Path) -> Iterator[Source | str]:
             yield from _zip_entries(file)
         elif file == path or _TRANSCRIPT.search(file.name):
             mods = next((str(mods.absolute()) for mods in _mods_names(file) if mods.is_file()), None)
-            yield Source(str(file), str(file.absolute()), mods)
+            yield Source(_name(file), str(file.absolute()), mods)
         else:
-            yield str(file)
+            yield _name(file)
 
 
 def _zip_entries(path: Path) -> Iterator[Source | str]:
@@ -118,7 +118,7 @@ def _zip_entries(path: Path) -> Iterator[Source | str]:
         with zipfile.ZipFile(path) as archive:
             sizes = {item.filename: item.file_size for item in archive.infolist() if not item.is_dir()}
     except (zipfile.BadZipFile, OSError):
-        yield Source(str(path), str(path.absolute()))  # It fails when read, and is reported with the others.
+        yield Source(_name(path), str(path.absolute()))  # It is reported with the others, when it fails.
         return
     if sum(size for name, size in sizes.items() if _TRANSCRIPT.search(name)) > MAX_ZIP_BYTES:
         raise InputError(
@@ -131,7 +131,13 @@ def _zip_entries(path: Path) -> Iterator[Source | str]:
             continue
         beside = (mods.as_posix() for mods in _mods_names(Path(name)))
         mods = next((candidate for candidate in beside if candidate in sizes), None)
-        yield Source(f"{path}/{name}", name, mods, absolute) if _TRANSCRIPT.search(name) else f"{path}/{name}"
+        shown = f"{_name(path)}/{name}"
+        yield Source(shown, name, mods, absolute) if _TRANSCRIPT.search(name) else shown
+
+
+def _name(path: Path) -> str:
+    """A path for a table. One unpacked from an old Windows zip need not be valid Unicode."""
+    return str(path).encode(errors="backslashreplace").decode()
 
 
 def _mods_names(file: Path) -> list[Path]:
