@@ -53,6 +53,16 @@ def test_a_scheduler_file_names_the_cluster(scheduler, tmp_path):
             check_shared(tmp_path / "elsewhere")
 
 
+def test_shared_files_are_looked_for_before_every_task(scheduler, tmp_path):
+    """A worker that joins later, without them, would call its transcripts unreadable and carry on."""
+    (path := tmp_path / "transcript").touch()
+    with cluster(scheduler.address):
+        check_shared(path)
+        path.unlink()
+        with pytest.raises(InputError, match="cannot see"):
+            on_worker(os.getpid)
+
+
 def test_a_wrong_address_is_one_message(monkeypatch):
     pytest.importorskip("distributed")
     monkeypatch.setattr("polscale.core.cluster.CONNECT_SECONDS", 0.3)

@@ -3,6 +3,7 @@
 import json
 import logging
 import operator
+import os
 import pickle
 import re
 import threading
@@ -13,7 +14,7 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from functools import cache, partial
 from importlib.metadata import version
-from itertools import islice
+from itertools import filterfalse, islice
 from pathlib import Path
 from typing import Any
 
@@ -39,12 +40,14 @@ _one_at_a_time = threading.Lock()
 class Cluster:
     def __init__(self, client: distributed.Client) -> None:
         self._client = client
+        self._shared: list[Path] = []
 
     def map(self, task: Callable[[Any], Any], items: Iterable[Any], ordered: bool) -> Iterator[Any]:
         """Give each idle worker the next item. Dask itself would queue them all where `task` already is."""
         # A task's result, unlike scattered data, is made again if the worker that holds it dies.
         # It all travels as bytes, so that the scheduler imports nothing of ours.
-        runner = self._submit(pickle.loads, pickle.dumps(partial(_run, _version(), cloudpickle.dumps(task))))
+        run = partial(_run, _version(), self._shared, cloudpickle.dumps(task))
+        runner = self._submit(pickle.loads, pickle.dumps(run))
         waiting, placed = iter(items), dict[distributed.Future, str | None]()
         try:
             while True:
@@ -70,14 +73,13 @@ class Cluster:
                 self._client.cancel(list(placed))
 
     def check_shared(self, paths: Iterable[Path]) -> None:
+        """Ask the workers that are here. Each task then looks for itself, since others may join."""
         for path in map(Path.absolute, paths):
+            self._shared.append(path)
             with _explained():
-                seen = self._client.run(path.exists, on_error="ignore")
+                seen = self._client.run(os.path.exists, path, on_error="ignore")
             if blind := [worker for worker, exists in seen.items() if not exists]:
-                raise InputError(
-                    f"The worker at {blind[0]} cannot see {path}. "
-                    "Keep the input, the model and --out on a file system that the cluster shares."
-                )
+                raise _unseen(blind[0], path)
 
     def _submit(self, function: Callable[..., Any], *arguments: Any, worker: str | None = None) -> Any:
         place = {"workers": [worker], "allow_other_workers": True} if worker else {}
@@ -125,13 +127,23 @@ def _version() -> str:
     return version("polscale")
 
 
-def _run(wanted: str, task: bytes, item: bytes) -> bytes:
+def _run(wanted: str, shared: list[Path], task: bytes, item: bytes) -> bytes:
     """What a worker runs."""
     if _version() != wanted:
         raise WorkerError(f"A worker has polscale {_version()} and this is {wanted}. Install one version.")
-    worker_cores.set(distributed.get_worker().state.nthreads)
+    worker = distributed.get_worker()
+    for path in filterfalse(os.path.exists, shared):
+        raise _unseen(worker.address, path)
+    worker_cores.set(worker.state.nthreads)
     with _one_at_a_time:
         return cloudpickle.dumps(pickle.loads(task)(pickle.loads(item)))
+
+
+def _unseen(worker: str, path: Path) -> InputError:
+    return InputError(
+        f"The worker at {worker} cannot see {path}. "
+        "Keep the input, the model and --out on a file system that the cluster shares."
+    )
 
 
 def _value(future: distributed.Future) -> Any:

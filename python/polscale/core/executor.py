@@ -95,7 +95,7 @@ def on_worker(function: Callable[..., Value], *arguments: Any) -> Value:
 
 
 def check_shared(*paths: Path) -> None:
-    """Refuse at once if a cluster's workers do not see these files or folders."""
+    """Have a cluster's workers refuse the rest of its tasks unless they see these files or folders."""
     if remote := _cluster.get():
         remote.check_shared(paths)
 
