@@ -10,6 +10,8 @@ from polscale.core.decoding import TEXT_BYTES
 from polscale.core.errors import InputError
 
 QUOTE, NEWLINE = b'"\n'
+# Prose has commas and semicolons too, but with a space after them.
+BETWEEN_CELLS = {b",": rb",(?! )", b";": rb";(?! )"}
 
 
 def whole_rows(
@@ -69,30 +71,30 @@ def _quoted_cells(codes: np.ndarray, separator: int) -> tuple[np.ndarray, np.nda
 def _are_rows(data: bytes, starts: np.ndarray, separator: bytes, width: int) -> bool:
     """Whether the lines of one row are really several rows, between two stray quotes.
 
-    They are if each has a row's separators, with no space after them as in prose, and some column holds
-    values of one kind all the way down.
+    They are if each has a row's separators, and some column holds values of one kind all the way down.
     """
-    if width < 2 or data.count(separator, starts[-2], starts[-1]) != width - 1:
+    if width < 2 or data.count(separator, starts[-2], starts[-1]) < width - 1:
         return False
     if (lines := data[starts[0] : starts[-1]]).count(b'"') != 2:
         return False
-    rows = [line.split(separator) for line in lines.split(b"\n") if line]
-    if any(len(row) != width or any(cell.startswith(b" ") for cell in row[1:]) for row in rows):
+    rows = []
+    for line in filter(None, lines.split(b"\n")):
+        rows.append(re.split(BETWEEN_CELLS.get(separator, re.escape(separator)), line))
+        if len(rows[-1]) != width:
+            return False
+    # Two lines of two cells are little to go by, so any comma that may mark thousands is taken to.
+    if re.search(rb"\n.*\d,\d{3}" if len(rows) * width <= 4 else rb"\n.*\d,000\b", lines):
         return False
-    # Two lines of prose with a separator each are common, and need more to look like rows.
-    few = len(rows) * width <= 4
-    if few and re.search(rb"\n.*\d,\d{3}", lines):
-        return False
-    return any(_of_one_kind(cells, few) for cells in zip(*rows, strict=True))
+    return any(map(_of_one_kind, zip(*rows, strict=True)))
 
 
-def _of_one_kind(cells: tuple[bytes, ...], strictly: bool) -> bool:
-    """Whether cells differ only in their digits, as ids do, or are all short words, as names are."""
+def _of_one_kind(cells: tuple[bytes, ...]) -> bool:
+    """Whether cells differ only in their digits, as ids do, or are all names or titles."""
     if any(b'"' in cell for cell in cells):
         return False
     if len({re.sub(rb"\d+", b"0", cell) for cell in cells}) == 1:
         return True
-    return not strictly and all(re.fullmatch(rb"\D{1,30}", cell) for cell in cells)
+    return all(re.fullmatch(rb"[A-Za-z\x80-\xff].{0,39}", cell) for cell in cells)
 
 
 def _unmatched(path: Path, line: int) -> InputError:
