@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from dataclasses import dataclass
 from itertools import islice
 
@@ -74,6 +75,15 @@ def _with_separator(text: str, separator: str) -> Layout | None:
         longer = [row for row in body if len(row) > len(header)]
         if not any(row[-1].strip() for row in longer) and not (quoted and len(header) > 1):
             header = [*header, ""]  # Every row ends in a separator.
-        elif (quoted or separator == "\t") and len({row[0] for row in longer}) == len(longer):
+        elif len({row[0] for row in longer}) == len(longer) and (
+            quoted or separator == "\t" or _is_numbered(text.split("\n", above)[above], separator)
+        ):
             header = ["", *header]  # R's write.table gives its row names no header cell.
     return Layout(separator, header, above, line, rows, position)
+
+
+def _is_numbered(body: str, separator: str) -> bool:
+    """Whether rows start with a row number, and do not owe their extra cell to prose or a decimal comma."""
+    first = re.sub(r'"[^"]*"', "", body).partition("\n")[0]
+    decimal_comma = separator == "," and re.search(r",-?\d+,\d+(,|$)", first)
+    return first.startswith("1" + separator) and separator + " " not in first and not decimal_comma
