@@ -84,6 +84,7 @@ def test_bare_quotes_in_a_tsv_are_text(tmp_path):
         ('title,text\nLabour 1997,"a\nTory,b\nLib Dems 2005,c"\n', "quote on line 2 and another on line 4"),
         ("id,text\n1,Hello, all\n2,Bye, all\n", "on line 2, '1,Hello, all', that does not match"),
         ("id,score\n1,0,5\n2,1,25\n", "on line 2, '1,0,5', that does not match"),
+        ('"id"\t"text"\n1\t"He said \\"no\\"."\n', 'line 2.*qmethod = "double"'),
         ("1,Ann,a\nid,speaker,text\n2,Bob,b\n", "rows of data above its header"),
         ("id,text,id\n1,a,2\n", 'two columns called "id"'),
         ("id,text\n", "no rows"),

@@ -33,7 +33,13 @@ def whole_rows(
         starts = np.append(0, breaks + 1)
         after = codes[closes + 1]
         if len(wrong := np.flatnonzero((after != ord(separator)) & (after != NEWLINE))):
-            raise _unmatched(path, above + ends[starts[ends] <= opens[wrong[0]]][-1] + 1)
+            line = above + ends[starts[ends] <= opens[wrong[0]]][-1] + 1
+            if codes[closes[wrong[0]] - 1] == ord("\\"):
+                raise InputError(
+                    f'{path} writes a quote as \\" in the row that starts on line {line}, and it must be "". '
+                    'In R, save it with write.csv(), or give write.table() qmethod = "double".'
+                )
+            raise _unmatched(path, line)
         tall = np.flatnonzero(np.diff(ends) > 1)
         for top, bottom in zip(ends[tall].tolist(), (ends[tall + 1] - 1).tolist(), strict=True):
             if _are_rows(data, starts[top : bottom + 2], separator.encode(), width):
