@@ -111,6 +111,11 @@ def test_a_broken_file_is_refused_with_the_cause(content, message, tmp_path):
             {"id": ["a", "d"], "year": [1999, 2000], "text": ["b, c", "e"]},
         ),
         (b"doc;count\n1;7;3\n2;8;4\n", {"doc": [7, 8], "count": [3, 4]}),
+        (b'"","Rede"\n"1","a"\n"2","b"\n', {"Rede": ["a", "b"]}),
+        (
+            b"Amt,Art\nSpeaker,text\nSpeaker,x\ny,text\n",
+            {"Amt": ["Speaker", "Speaker", "y"], "Art": ["text", "x", "text"]},
+        ),
         (b",text,,\nx,a,note,\n", {"row_name": ["x"], "text": ["a"], "column_3": ["note"]}),
         (b'id, text\n1, "a, b"\n2, c\n', {"id": [1, 2], "text": ["a, b", "c"]}),
         (b"text\nYes, sir\nNo, sir\n", {"text": ["Yes, sir", "No, sir"]}),

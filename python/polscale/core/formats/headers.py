@@ -13,19 +13,8 @@ MOST_COLUMNS = 20_000
 # Headers that the commands look for. They tell a header from a title or a row of data.
 USUAL_NAMES = {
     *("text", "docid", "id", "speaker", "party", "period", "date", "year", "congress", "chamber", "label"),
-    *(
-        "doc",
-        "document",
-        "feature",
-        "term",
-        "word",
-        "count",
-        "frequency",
-        "score",
-        "name",
-        "file",
-        "filename",
-    ),
+    *("doc", "document", "feature", "term", "word", "count", "frequency"),
+    *("score", "name", "file", "filename"),
     *("bioguideid", "bioname", "icpsr", "speakerlabel", "role", "hearingid", "sampleid"),
 }
 ROW_NAMES = "row_name"
@@ -64,7 +53,7 @@ def find_header(rows: Sequence[Sequence[str]]) -> int:
             and not _reads_as_names(rows[position + 1 :][:1])
         )
     )
-    first = next(full)
+    first = 0 if width == len(rows[0]) == 2 and not rows[0][0] else next(full)
     named = [position for position in range(len(rows)) if _has_usual_names(rows, position)]
     if not named or (named[0] > first and usual_names(rows[first]) and not _is_caption(rows[first])):
         return first
@@ -97,9 +86,9 @@ def _has_usual_names(rows: Sequence[Sequence[str]], position: int) -> bool:
     """Whether a row has headers that the commands look for, and they are not just values of a column."""
     row = rows[position]
     names = usual_names(row)
-    if len(names) != 1:
-        return bool(names)
     others = [other for other in rows if other != row]
+    if len(names) != 1:
+        return bool(names - usual_names(cell for other in others for cell in other))
     return names == {"text"} and _reads_as_names([row]) and not any("text" in other for other in others)
 
 
