@@ -6,7 +6,7 @@ import polscale
 from polscale.corpus.languages import OTHERS
 from polscale.corpus.read import read_corpus
 from polscale.corpus.stopwords import read_stopwords
-from polscale.corpus.wording import Wording
+from polscale.corpus.wording import Wording, not_english
 
 # ruff: noqa: RUF001
 
@@ -104,3 +104,15 @@ def test_unknown_languages_and_counts_are_refused(french):
             polscale.inspect(french, **options)
     with pytest.raises(polscale.InputError, match="already counts"):
         polscale.scale_wordfish(np.ones((3, 3)), language="de")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        " ".join(first + second for first in "bcdlmnst" for second in "aeiou"),
+        "MA ME MI NE OH OK PA SC TN TX VA DE LA AL CO NY ID IL IN MO voted for the tax bill",
+        "Mr. de la Garza and Ms. Del Rio of Los Angeles, El Paso and Las Vegas voted en bloc on al Qaeda",
+    ],
+)
+def test_syllables_codes_and_names_are_no_language(text):
+    assert not_english(read_corpus(pd.DataFrame({"text": [text]}))) is None

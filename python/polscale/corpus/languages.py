@@ -18,6 +18,9 @@ from polscale.core.errors import InputError, listing
 # its stop list and not in English's. English texts stay under 0.01, and the others reach 0.14 or more.
 TELLING_SHARE = 0.05
 TELLING_WORDS = 8
+# Initials, state codes and invented syllables are short stop words by chance. So some must have three
+# letters or more: this many, and this share of the uses.
+LONGER_WORDS, LONGER_SHARE = 4, 0.2
 
 TURKISH_CAPITALS = str.maketrans("Iİ", "ıi")
 ROMANIAN_COMMAS = str.maketrans("şţ", "șț")
@@ -141,6 +144,9 @@ def foreign_language(uses: Counter[str], english: Iterable[str]) -> tuple[Langua
     found = {one.name: Counter({word: uses[word] for word in others & one.stopwords()}) for one in OTHERS}
     name, words = max(found.items(), key=lambda item: item[1].total())
     if len(words) < TELLING_WORDS or words.total() < TELLING_SHARE * uses.total():
+        return None
+    longer = [count for word, count in words.items() if len(word) > 2]
+    if len(longer) < LONGER_WORDS or sum(longer) < LONGER_SHARE * words.total():
         return None
     return require_language(name), sorted(words, key=lambda word: (-words[word], word))[:3]
 
