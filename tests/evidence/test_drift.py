@@ -148,7 +148,9 @@ def test_instruments_and_their_scores_give_one_result(pair, hearings, shell, tmp
         np.testing.assert_allclose(means, speeches.groupby("congress")["score"].mean(), atol=1e-5)
 
 
-def test_an_interrupted_run_does_not_score_again(pair, hearings, monkeypatch, tmp_path):
+@pytest.fixture
+def halt(pair, monkeypatch, tmp_path):
+    """Stops a run after the first instrument has scored. Gives its options, and the calls to score."""
     from polscale.api.evidence import drift
 
     def score(*arguments, **options):
@@ -157,14 +159,40 @@ def test_an_interrupted_run_does_not_score_again(pair, hearings, monkeypatch, tm
             raise KeyboardInterrupt
         return polscale.evidence_score(*arguments, **options)
 
-    options = {"corpus": hearings.folder, "out": tmp_path / "out", "jobs": 1, **pair}
+    def run(corpus):
+        options = {"corpus": corpus, "out": tmp_path / "out", "jobs": 1, **pair}
+        with pytest.raises(KeyboardInterrupt):
+            polscale.evidence_drift(**options)
+        assert not (tmp_path / "out").exists()
+        return options, calls
+
     calls = []
     monkeypatch.setattr(drift, "evidence_score", score)
-    with pytest.raises(KeyboardInterrupt):
-        polscale.evidence_drift(**options)
-    assert not (tmp_path / "out").exists()
+    return run
+
+
+def test_an_interrupted_run_does_not_score_again(halt, hearings):
+    options, calls = halt(hearings.folder)
     assert "means" in polscale.evidence_drift(**options).tables
     assert len(calls) == 3  # The first instrument once, and the second twice.
+
+
+@pytest.mark.parametrize("change", ["sheet", "library", "damage"])
+def test_stale_or_damaged_scores_are_made_again(change, halt, planted, monkeypatch, tmp_path):
+    speeches = history(size=60).assign(speaker=lambda rows: rows["member"], speech_id=range(60))
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        for sheet, texts in {"a": planted(60)["text"], "b": planted(60)["text"][::-1]}.items():
+            speeches.assign(text=texts.to_numpy()).to_excel(book, sheet_name=sheet, index=False)
+    options, calls = halt(tmp_path / "book.xlsx#a")
+    if change == "sheet":
+        options["corpus"] = tmp_path / "book.xlsx#b"
+    elif change == "library":
+        monkeypatch.setattr("polscale.evidence.hardware.version", lambda _: "99")
+    else:
+        [part] = tmp_path.rglob("speeches.parquet/part-*")
+        part.write_bytes(bytes(part.stat().st_size))
+    polscale.evidence_drift(**options)
+    assert len(calls) == 4
 
 
 def test_swapped_or_repeated_instruments_are_refused(pair):

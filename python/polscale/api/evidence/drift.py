@@ -1,8 +1,10 @@
 """`polscale evidence drift`."""
 
+import shutil
 import textwrap
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,7 +21,7 @@ from polscale.api.result import Result, RunRecord, open_workspace
 from polscale.api.summary import format_dropped, format_table
 from polscale.core.checkpoints import digest
 from polscale.core.errors import InputError, check_range, listing
-from polscale.core.executor import Scheduler
+from polscale.core.executor import Scheduler, cluster
 from polscale.core.filters import Where
 from polscale.core.options import settings_of
 from polscale.core.tables import PathLike
@@ -27,7 +29,7 @@ from polscale.evidence.drift.era import era_test, seen_in_training
 from polscale.evidence.drift.seam import seam_test, verdict
 from polscale.evidence.drift.speeches import Choice, pair_speeches
 from polscale.evidence.drift.wording import era_finding, seam_finding
-from polscale.evidence.hardware import Precision
+from polscale.evidence.hardware import Hardware, Precision, choose_hardware
 from polscale.evidence.regression.columns import members
 
 RECIPE = ("encoder", "weighting", "seeds", "epochs", "learning_rate", "batch_size", "max_length")
@@ -118,8 +120,8 @@ def evidence_drift(
     record = RunRecord(settings_of(dict(locals()), **{key: describe_source(named[key]) for key in named}))
     check_range(100, 100_000, draws=draws)
     check_range(0, seed=seed, seam=seam)
-    hardware: dict[str, Any] = {"device": device, "precision": precision, "jobs": jobs}
-    scoring, chosen = hardware | {"scheduler": scheduler}, Choice(congress, speaker, Where(where))
+    scoring: dict[str, Any] = {"device": device, "precision": precision, "jobs": jobs, "scheduler": scheduler}
+    chosen = Choice(congress, speaker, Where(where))
     with open_workspace(out, overwrite, legacy, both, corpus) as workspace:
         sides = {name: _Side.open(named[name], f"--{name}") for name in ("legacy", "both")}
         scored = [side.speeches for side in sides.values() if side.speeches is not None]
@@ -128,7 +130,7 @@ def evidence_drift(
         tables: dict[str, pd.DataFrame] = {}
         run: dict[str, Any] = {"inputs": {}, "dropped": {}, "notes": [], "verdict": "cannot_tell"}
         with record.timing("era"):
-            _run_era_test(sides["legacy"].instrument, sides["both"].instrument, seed, hardware, tables, run)
+            _run_era_test(sides["legacy"].instrument, sides["both"].instrument, seed, scoring, tables, run)
         if corpus is None and not scored:
             if not tables:
                 raise InputError(f"{run['era_finding']} For the seam test, name speeches with --corpus.")
@@ -153,7 +155,7 @@ def _run_era_test(
     legacy: Instrument | None,
     both: Instrument | None,
     seed: int,
-    hardware: dict[str, Any],
+    scoring: dict[str, Any],
     tables: dict[str, pd.DataFrame],
     run: dict[str, Any],
 ) -> None:
@@ -178,7 +180,9 @@ def _run_era_test(
         return
     own = held["text"].map(theirs[theirs["held_out"]].groupby("text")["score"].first()).astype(float)
     if (unscored := own.isna()).any():
-        own[unscored] = legacy.predict(held["text"][unscored].tolist(), **hardware)["score"].to_numpy()
+        with _hardware(**scoring) as hardware:
+            scores = legacy.ensemble.score(held["text"][unscored].tolist(), hardware)
+        own[unscored] = scores.columns()["score"].to_numpy()
     tables["eras"] = era_test(
         held, pd.DataFrame({"legacy": own, "both": held["score"]}), both.run["coders"], seed
     )
@@ -216,11 +220,23 @@ def _score(
     role = (
         ["member"] if corpus.speeches and corpus.key == ["hearing_id", "turn"] and head.find("role") else []
     )
-    recipe = instrument.ensemble.identity, options["device"], options["precision"]
-    folder = work / digest([*recipe, *corpus.checksums.values()])
-    if corpus.checksums and (folder / "run.json").exists():
-        return Scores.load(folder)
-    return evidence_score(source, model=instrument, role=role, out=folder, overwrite=True, **options)
+    with _hardware(**options) as hardware:
+        # The names count too, since two sheets of a workbook share its checksum.
+        folder = work / digest([instrument.ensemble.identity, hardware.identity, *corpus.checksums.items()])
+    if corpus.checksums:
+        with suppress(InputError):  # They are absent or damaged.
+            (scores := Scores.load(folder)).stored("speeches")
+            return scores
+    shutil.rmtree(folder, ignore_errors=True)
+    return evidence_score(source, model=instrument, role=role, out=folder, **options)
+
+
+@contextmanager
+def _hardware(
+    device: str, precision: str, jobs: int | None, scheduler: Scheduler | None
+) -> Iterator[Hardware]:
+    with cluster(scheduler):
+        yield choose_hardware(device, precision, jobs)
 
 
 def _paired(sides: list[_Side], chosen: Choice, run: dict[str, Any]) -> pd.DataFrame:
