@@ -195,6 +195,11 @@ def test_stale_or_damaged_scores_are_made_again(change, halt, planted, monkeypat
     assert len(calls) == 4
 
 
+def test_no_row_of_a_data_frame_reaches_the_record():
+    settings = polscale.evidence_drift(**scored(history(size=500)), draws=100).settings
+    assert not any(isinstance(value, dict | pd.DataFrame) for value in settings.values())
+
+
 def test_swapped_or_repeated_instruments_are_refused(pair):
     with pytest.raises(InputError, match="Swap them"):
         polscale.evidence_drift(legacy=pair["both"], both=pair["legacy"])

@@ -116,8 +116,9 @@ def evidence_drift(
         draws: Draws of the seam test's bootstrap.
         where: In the seam test, keep the speeches that pass a test, such as chamber=house. May be repeated.
     """
+    record = RunRecord(settings_of(dict(locals())))
     named = {"legacy": legacy, "both": both, "corpus": corpus}
-    record = RunRecord(settings_of(dict(locals()), **{key: describe_source(named[key]) for key in named}))
+    record.settings |= {option: describe_source(source) for option, source in named.items()}
     check_range(100, 100_000, draws=draws)
     check_range(0, seed=seed, seam=seam)
     scoring: dict[str, Any] = {"device": device, "precision": precision, "jobs": jobs, "scheduler": scheduler}
