@@ -10,6 +10,7 @@ import pytest
 from polscale import InputError, WorkerError
 from polscale.core.checkpoints import run_remembered
 from polscale.core.executor import check_shared, cluster, on_cluster, on_worker, run_tasks
+from polscale.core.progress import log
 from polscale.core.store import Workspace
 
 
@@ -61,6 +62,36 @@ def test_shared_files_are_looked_for_before_every_task(scheduler, tmp_path):
         path.unlink()
         with pytest.raises(InputError, match="cannot see"):
             on_worker(os.getpid)
+
+
+def test_a_connection_lost_between_two_values_is_one_message(scheduler):
+    from polscale.core.cluster import connect
+
+    with connect(scheduler.address) as remote:
+        values = remote.map(str, range(20), ordered=True)
+        next(values)
+        remote._client.close()  # As it does itself, when its scheduler stays away.
+        with pytest.raises(WorkerError, match="was lost"):
+            list(values)
+
+
+def test_a_wait_for_paused_workers_is_explained_once(scheduler, monkeypatch):
+    def set_status(name, dask_worker):
+        dask_worker.status = type(dask_worker.status)[name]
+
+    def resume(note):
+        notes.append(note)
+        scheduler.client.run(set_status, "running")
+
+    notes = []
+    scheduler.client.wait_for_workers(2)
+    with cluster(scheduler.address):
+        monkeypatch.setattr(log, "info", resume)
+        scheduler.client.run(set_status, "paused")
+        while scheduler.client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.running)):
+            time.sleep(0.01)
+        assert on_worker(str, 1) == "1"
+    assert len(notes) == 1 and "Waiting for a worker" in notes[0]
 
 
 def test_a_wrong_address_is_one_message(monkeypatch):

@@ -41,6 +41,7 @@ class Cluster:
     def __init__(self, client: distributed.Client) -> None:
         self._client = client
         self._shared: list[Path] = []
+        self._stalled = False
 
     def map(self, task: Callable[[Any], Any], items: Iterable[Any], ordered: bool) -> Iterator[Any]:
         """Give each idle worker the next item. Dask itself would queue them all where `task` already is."""
@@ -51,8 +52,7 @@ class Cluster:
         waiting, placed = iter(items), dict[distributed.Future, str | None]()
         try:
             while True:
-                with _explained():
-                    workers = list(self._client.nthreads()) or [None]
+                workers = self._workers() or [None]
                 busy = {worker for future, worker in placed.items() if not future.done()}
                 idle = [worker for worker in workers if worker not in busy]
                 room = max(0, AHEAD * len(workers) - len(placed))
@@ -64,7 +64,7 @@ class Cluster:
                 running = [future for future in placed if not future.done()]
                 if ready := [f for f in islice(placed, 1 if ordered else None) if f not in running]:
                     del placed[ready[0]]
-                    yield _value(ready[0])
+                    yield self._value(ready[0])
                 else:  # Not for long, since workers come and go.
                     with suppress(TimeoutError, CancelledError), self._client.as_current():
                         distributed.wait(running, timeout=1, return_when="FIRST_COMPLETED")
@@ -76,16 +76,48 @@ class Cluster:
         """Ask the workers that are here. Each task then looks for itself, since others may join."""
         for path in map(Path.absolute, paths):
             self._shared.append(path)
-            with _explained():
+            with self._explained():
                 seen = self._client.run(os.path.exists, path, on_error="ignore")
             if blind := [worker for worker, exists in seen.items() if not exists]:
                 raise _unseen(blind[0], path)
 
+    def _workers(self) -> list[str | None]:
+        """Those that take tasks. Dask pauses one that is short of memory, and it may never resume."""
+        with self._explained():
+            workers = list(self._client.sync(self._client.scheduler.ncores_running))
+        if not workers and not self._stalled:
+            log.info("Waiting for a worker: there is none, or each is paused near its --memory-limit.")
+        self._stalled = not workers
+        return workers
+
     def _submit(self, function: Callable[..., Any], *arguments: Any, worker: str | None = None) -> Any:
         place = {"workers": [worker], "allow_other_workers": True} if worker else {}
-        with _explained(), warnings.catch_warnings():
+        with self._explained(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             return self._client.submit(function, *arguments, key=f"polscale-{uuid.uuid4().hex}", **place)
+
+    def _value(self, future: distributed.Future) -> Any:
+        with self._explained():
+            error = future.exception()
+            if error is None or isinstance(error, distributed.KilledWorker):
+                return pickle.loads(future.result())
+        if isinstance(error, ModuleNotFoundError):
+            raise WorkerError(f"A worker has no {error.name}. Start the workers with polscale's own Python.")
+        raise error  # The task's own, as it would be on this machine.
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            if self._client.status == "closed":  # It gave up reconnecting while we were busy.
+                raise ConnectionError
+            yield
+        except distributed.KilledWorker as error:
+            raise WorkerError(
+                "Each worker that took one task died, most often for lack of memory. Give them more. "
+                + RESUME
+            ) from error
+        except (OSError, CancelledError, distributed.client.ClosedClientError) as error:
+            raise WorkerError(f"The connection to the Dask scheduler was lost. {RESUME}") from error
 
 
 @contextmanager
@@ -144,25 +176,3 @@ def _unseen(worker: str, path: Path) -> InputError:
         f"The worker at {worker} cannot see {path}. "
         "Keep the input, the model and --out on a file system that the cluster shares."
     )
-
-
-def _value(future: distributed.Future) -> Any:
-    with _explained():
-        error = future.exception()
-        if error is None or isinstance(error, distributed.KilledWorker):
-            return pickle.loads(future.result())
-    if isinstance(error, ModuleNotFoundError):
-        raise WorkerError(f"A worker has no {error.name}. Start the workers with polscale's own Python.")
-    raise error  # The task's own, as it would be on this machine.
-
-
-@contextmanager
-def _explained() -> Iterator[None]:
-    try:
-        yield
-    except distributed.KilledWorker as error:
-        raise WorkerError(
-            f"Each worker that took one task died, most often for lack of memory. Give them more. {RESUME}"
-        ) from error
-    except (OSError, CancelledError, distributed.client.ClosedClientError) as error:
-        raise WorkerError(f"The connection to the Dask scheduler was lost. {RESUME}") from error
