@@ -89,3 +89,9 @@ def test_a_member_is_the_same_on_any_number_of_threads(tiny, planted):
     before = torch.get_num_threads()
     one, three = (polscale.evidence_train(planted(64), **options | {"jobs": jobs}) for jobs in (1, 3))
     assert one.members["sha256"].equals(three.members["sha256"]) and torch.get_num_threads() == before
+
+
+def test_a_worker_with_other_libraries_is_not_mixed_in(instrument):
+    settled = hardware.Hardware("cpu", "float32", engine="torch 1.0")
+    with pytest.raises(polscale.WorkerError, match=r"One worker has torch 1\.0 and another torch"):
+        instrument.ensemble.score(["A sentence."], settled)

@@ -88,5 +88,8 @@ def _settle(device: str, precision: str, jobs: int | None) -> Hardware:
     elif precision == "auto":
         native = torch.backends.mkldnn.is_available() and torch.cpu._is_avx512_bf16_supported()
         precision = "bfloat16" if native else "float32"
-    engine = ", ".join(f"{name} {version(name)}" for name in ("torch", "transformers"))
-    return Hardware(str(chosen), precision, jobs, engine)
+    return Hardware(str(chosen), precision, jobs, installed_engine())
+
+
+def installed_engine() -> str:
+    return ", ".join(f"{name} {version(name)}" for name in ("torch", "transformers"))

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Protocol, TypeAlias, TypeVar
 
+from polscale.core.errors import WorkerError
 from polscale.core.executor import on_cluster, run_tasks
-from polscale.evidence.hardware import Hardware
+from polscale.evidence.hardware import Hardware, installed_engine
 
 Value = TypeVar("Value", covariant=True)
 Advance: TypeAlias = Callable[[int], None]
@@ -50,5 +51,7 @@ def about(seconds: float) -> str:
 
 
 def _run(task: Task[Value], hardware: Hardware, advance: Advance) -> tuple[int, Value]:
+    if hardware.engine not in ("", engine := installed_engine()):
+        raise WorkerError(f"One worker has {hardware.engine} and another {engine}. Install the same on all.")
     with hardware.running():
         return task.size, task.run(hardware, advance)
