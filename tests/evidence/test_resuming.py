@@ -71,6 +71,16 @@ def test_a_damaged_member_is_trained_again(halted, tmp_path):
     assert count() == 2
 
 
+def test_a_member_that_an_earlier_worker_is_saving_is_not_gutted(halted, tmp_path, monkeypatch):
+    """It would go on to seal what was left, as a whole member."""
+    [members] = (tmp_path / "out.partial").rglob("members")
+    (unfinished := members / ".unfinished").mkdir()
+    seen = []
+    monkeypatch.setattr(training, "fine_tune", lambda *_: seen.append(unfinished.exists()))
+    polscale.evidence_train(**halted[0])
+    assert seen == [True] and not list(tmp_path.rglob(".unfinished"))
+
+
 @pytest.mark.parametrize("library", ["safetensors", "tokenizers"])
 def test_a_failed_write_is_one_message_and_keeps_what_was_finished(library, halted, tmp_path, monkeypatch):
     options, count = halted

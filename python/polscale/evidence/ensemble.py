@@ -59,8 +59,8 @@ def train_members(
     missing = [
         MemberTask(fit, folder / name) for name, fit in fits.items() if not holds(folder / name, fit.key)
     ]
-    for stale in [*folder.glob(".*"), *(task.folder for task in missing)]:
-        shutil.rmtree(stale, ignore_errors=True)
+    for task in missing:  # Not the hidden folders, which a stopped command's worker may be filling.
+        shutil.rmtree(task.folder, ignore_errors=True)
     if ready := len(fits) - len(missing):
         log.info(f"Resuming: {ready} of {len(fits)} members are already trained.")
     _announce([task.fit for task in missing], hardware, folder)
