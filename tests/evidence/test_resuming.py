@@ -155,3 +155,12 @@ def test_a_sheet_that_cannot_be_written_leaves_nothing(hearings, tmp_path):
         polscale.evidence_sample(hearings.folder, size=300, out=tmp_path / "out")
     gc.collect()  # openpyxl's abandoned writer complains once more, which no later test should hear.
     assert not any(tmp_path.iterdir())
+
+
+def test_a_gpu_that_is_full_in_the_trial_step_is_not_called_a_bad_model(tiny, planted, monkeypatch):
+    def full(*_):
+        raise training.torch.OutOfMemoryError
+
+    monkeypatch.setattr(training, "seconds_per_step", full)
+    with pytest.raises(polscale.InputError, match="ran out of memory"):
+        polscale.evidence_train(planted(60), encoder=tiny.roberta, **tiny.fast)

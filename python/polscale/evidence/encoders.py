@@ -94,7 +94,7 @@ def loading(name: str, remedy: str = "") -> Iterator[None]:
     try:
         with quiet_transformers():
             yield
-    except InputError:
+    except (InputError, torch.OutOfMemoryError):  # `Hardware.running` explains a full GPU.
         raise
     except Exception as error:
         cause = " ".join(str(error).split())[:300].rstrip(".")
