@@ -21,7 +21,9 @@ def decode(data: bytes) -> str:
     """Text from bytes in UTF-8, Windows-1252, or whatever a byte-order mark announces."""
     from bs4.dammit import UnicodeDammit
 
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup if data else ""  # type: ignore[return-value]
+    # Windows-1252 lacks five bytes. Latin-1 has all, so the library never goes on to guess.
+    encodings = ["utf-8", "windows-1252", "latin-1"]
+    return UnicodeDammit(data, user_encodings=encodings).unicode_markup if data else ""  # type: ignore[return-value]
 
 
 def read_text(path: Path) -> str:
