@@ -120,6 +120,7 @@ def test_a_broken_file_is_refused_with_the_cause(content, message, tmp_path):
             b"id;text\n1;\x84Gr\xfc\xdfe\x93 \x80 \x81\n2;b\n",
             {"id": [1, 2], "text": ["\x84Grüße\x93 \x80 \x81", "b"]},
         ),
+        (b'"Rede"\n"1","a"\n"2","b"\n', {"Rede": ["a", "b"]}),
         (b",text,,\nx,a,note,\n", {"row_name": ["x"], "text": ["a"], "column_3": ["note"]}),
         (b'id, text\n1, "a, b"\n2, c\n', {"id": [1, 2], "text": ["a, b", "c"]}),
         (b"text\nYes, sir\nNo, sir\n", {"text": ["Yes, sir", "No, sir"]}),

@@ -47,11 +47,7 @@ def find_header(rows: Sequence[Sequence[str]]) -> int:
         position
         for position, row in enumerate(rows)
         if (len(row) == width and filled(row) >= min(fullest, max(2, fullest - 1)))
-        or (
-            filled(row) == len(row) == width - 1
-            and width > 2
-            and not _reads_as_names(rows[position + 1 :][:1])
-        )
+        or (filled(row) == len(row) == width - 1 and _has_row_name(rows[position + 1 :][:1], width))
     )
     first = 0 if width == len(rows[0]) == 2 and not rows[0][0] else next(full)
     named = [position for position in range(len(rows)) if _has_usual_names(rows, position)]
@@ -75,6 +71,11 @@ def check_titles(rows: Sequence[Sequence[str]], position: int, where: object) ->
         )
     if position:
         log.info(f'Skipping what is above the header of {where}, from "{"".join(rows[0])[:60]}".')
+
+
+def _has_row_name(rows: Sequence[Sequence[str]], width: int) -> bool:
+    """Whether what follows a row that is one cell short is data, so that the row is no title."""
+    return not _reads_as_names(rows) if width > 2 else any(row[0] == "1" for row in rows)
 
 
 def _reads_as_names(rows: Sequence[Sequence[str]]) -> bool:
