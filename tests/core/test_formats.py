@@ -201,6 +201,20 @@ def test_named_text_files_are_documents_unless_they_are_tables(texts):
         read_table([*named, texts / "members.csv"])
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "OAK\tGood morning, {}.\nELM\tCut taxes.\nOAK\tNo.",
+        "Speaker\t{}\nDate\t2003-01-31\nParty\tD\n\nCut taxes.\nAnd more.",
+        "Home | Congress | Speaker\nCut taxes, {}.\nAnd more.",
+    ],
+)
+def test_documents_with_tabs_or_pipes_are_no_tables(text, tmp_path):
+    for name in "abc":
+        (tmp_path / f"{name}.txt").write_text(text.format(name))
+    assert read_table(tmp_path).frame["text"].tolist() == [text.format(name) for name in "abc"]
+
+
 def test_a_document_that_is_not_text_is_never_passed_over(texts):
     (texts / "99" / "11.docx").touch()
     with pytest.raises(InputError, match=r"not plain text: 99/11\.docx"):

@@ -40,6 +40,12 @@ class Layout:
         return (1 + sum(len(row) == len(self.header) for row in body)) / max(2, len(self.rows))
 
     @property
+    def is_even(self) -> bool:
+        """Whether nearly all the first rows under the header have as many cells as it has."""
+        body = self.rows[self.position + 1 :]
+        return sum(len(row) == len(self.header) for row in body) >= 0.9 * len(body)
+
+    @property
     def is_table(self) -> bool:
         """Whether the text is a table and not prose, in which a space follows each comma."""
         if filled(self.header) < 2:

@@ -25,7 +25,16 @@ SAMPLE_FILES = 9
 def are_tables(files: list[Path]) -> bool:
     """Whether most of these .txt files are delimited tables, and not prose."""
     sample = files[:: max(1, len(files) // SAMPLE_FILES)]
-    return 2 * sum(bool(layout and layout.is_table) for layout in map(layout_of, sample)) > len(sample)
+    tables = [layout for layout in map(layout_of, sample) if layout and layout.is_table]
+    if len(files) > 1:
+        # Documents may open with a menu or a few variables, or put a tab after each speaker's name.
+        headers = [table.header for table in tables]
+        tables = [
+            table
+            for table in tables
+            if table.is_even and (usual_names(table.header) or headers.count(table.header) > 1)
+        ]
+    return 2 * len(tables) > len(sample)
 
 
 def read_texts(files: list[Path], root: Path, name: str, keep: Keep) -> Part:
