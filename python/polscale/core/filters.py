@@ -158,8 +158,11 @@ def _listed(cells: pd.Series, condition: Condition, dated: bool, party: bool, wh
             equal = without_missing(labels).isna()
         elif _are_dates(cells, dated):
             # A cell that is spelled as the value is matches, even in a column that cannot be read as dates.
-            with suppress(*[InputError] * bool(equal.any())):
+            try:
                 equal = operator.eq(*_as_dates(cells, value, condition, where))
+            except InputError:
+                if not equal.any():
+                    raise
         elif not equal.any() and NUMBER.fullmatch(value):
             with suppress(InputError):  # Then the cells are not numbers, and the value is not among them.
                 equal = as_numbers(cells, where) == _as_number(value, condition)
