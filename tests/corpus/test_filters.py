@@ -10,6 +10,7 @@ from polscale.core.batches import Batches
 from polscale.core.errors import InputError
 from polscale.core.filters import Where
 from polscale.core.tables import Table
+from polscale.corpus.read import read_corpus
 
 ROWS = pd.DataFrame(
     {
@@ -111,3 +112,8 @@ def test_a_stream_is_filtered_as_the_whole_table_is():
     stream = Where(["date<2001-03-01", "party=D,I"]).stream(Batches(frame.assign(row=frame.index)), dropped)
     assert +dropped == {'rows that fail --where "date<2001-03-01"': 6000}
     assert [row for batch in stream for row in batch["row"].to_pylist()] == list(range(0, 12001, 2))
+
+
+def test_a_filter_on_the_texts_is_not_told_that_they_are_missing():
+    with pytest.raises(InputError, match="names the texts"):
+        read_corpus(ROWS.drop(columns="id").assign(Text="a")).filtered(Where("text!="))

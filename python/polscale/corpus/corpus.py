@@ -44,6 +44,14 @@ class Corpus:
     def filtered(self, where: Where) -> "Corpus":
         if not where:
             return self
+        for test in where.conditions:
+            if column_key(test.column) == column_key(self.roles.get("text", "")) and not self.documents.find(
+                test.column
+            ):
+                raise InputError(
+                    f'--where "{test}" names the texts, and it tests only their variables. '
+                    "Empty texts are dropped without it; to choose others, add a column that marks them."
+                )
         return self.take(np.flatnonzero(where.mask(self.documents, self.dropped, "documents")))
 
     def in_paragraphs(self) -> "Corpus":
