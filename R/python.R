@@ -16,6 +16,8 @@ host <- function() {
         sub("\n.*", "", conditionMessage(condition)), "). Restart R, then run polscale_setup()."
       )
     })
+    # R's arrow may share a library with pyarrow, which then prints a warning whenever it reads a text file.
+    reticulate::import("pyarrow")$enable_signal_handlers(FALSE)
     the$bridge <- new.env(parent = baseenv())
     for (file in module$helper_files()) sys.source(file, the$bridge)
     the$host <- module

@@ -52,3 +52,12 @@ test_that("a file in any format gives what the data frame does", {
 test_that("the scheduler's name reaches the executor", {
   expect_error(native(counts(), scheduler = "no address"), "no address|Dask", class = "polscale_error")
 })
+
+test_that("reading a text file prints no warning of Arrow's", {
+  output <- in_new_session(quote({
+    path <- tempfile(fileext = ".csv")
+    write.csv(data.frame(text = rep("taxes and schools", 5)), path)
+    for (again in 1:2) polscale::inspect_corpus(path, lemmas = "none")$terms
+  }))
+  expect_false(any(grepl("Signal stop source", output)))
+})
