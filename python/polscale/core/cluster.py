@@ -83,8 +83,9 @@ class Cluster:
 
     def _workers(self) -> list[str | None]:
         """Those that take tasks. Dask pauses one that is short of memory, and it may never resume."""
+        client: Any = self._client
         with self._explained():
-            workers = list(self._client.sync(self._client.scheduler.ncores_running))
+            workers = list(client.sync(client.scheduler.ncores_running))
         if not workers and not self._stalled:
             log.info("Waiting for a worker: there is none, or each is paused near its --memory-limit.")
         self._stalled = not workers
@@ -164,8 +165,8 @@ def _run(wanted: str, shared: list[Path], task: bytes, item: bytes) -> bytes:
     if _version() != wanted:
         raise WorkerError(f"A worker has polscale {_version()} and this is {wanted}. Install one version.")
     worker = distributed.get_worker()
-    for path in filterfalse(os.path.exists, shared):
-        raise _unseen(worker.address, path)
+    if unseen := next(filterfalse(os.path.exists, shared), None):
+        raise _unseen(worker.address, unseen)
     worker_cores.set(worker.state.nthreads)
     with _one_at_a_time:
         return cloudpickle.dumps(pickle.loads(task)(pickle.loads(item)))

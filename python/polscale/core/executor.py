@@ -1,10 +1,11 @@
 """The one place where work is spread over cores, or over a cluster's workers."""
 
 import os
+import sys
 import threading
 import time
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -60,11 +61,8 @@ def run_tasks(
     """
     if (remote := _cluster.get()) and not threads:
         return remote.map(task, items, ordered)
-    if isinstance(items, list | tuple | range) and len(items) < 2:
-        return map(task, items)
-    workers = count_jobs(jobs)
-    if isinstance(items, list | tuple | range):
-        workers = min(workers, len(items))
+    most = len(items) if isinstance(items, Sized) else sys.maxsize
+    workers = min(most, count_jobs(jobs)) if most > 1 else 1
     return map(task, items) if workers == 1 else _run_here(task, items, workers, threads, ordered)
 
 

@@ -67,10 +67,6 @@ def length_batches(lengths: np.ndarray, budget: int, padding: int) -> list[np.nd
     return batches
 
 
-def batch_tokens(hardware: Hardware) -> int:
-    return GPU_BATCH_TOKENS if hardware.gpu else CPU_BATCH_TOKENS
-
-
 def log_odds(logits: torch.Tensor) -> torch.Tensor:
     return logits[:, 1].float() - logits[:, 0].float()
 
@@ -80,7 +76,7 @@ def probabilities(model: Any, tokens: Tokens, hardware: Hardware, advance: Advan
     result = np.empty(len(tokens), np.float32)
     if not len(tokens):
         return result
-    budget = batch_tokens(hardware)
+    budget = GPU_BATCH_TOKENS if hardware.gpu else CPU_BATCH_TOKENS
     batches, odds = length_batches(tokens.lengths, budget, budget // 24), []
     with torch.inference_mode(), hardware.autocast():
         for rows in batches:

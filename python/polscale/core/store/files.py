@@ -8,7 +8,7 @@ import secrets
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 import pandas as pd
@@ -112,7 +112,7 @@ def remove(path: Path) -> None:
 
 def sync(path: Path) -> None:
     """Wait until a file, or a folder's list of names, is on the disk. A network disk reports faults here."""
-    with suppress(*[OSError] * path.is_dir()):  # Not every system can do it for a folder.
+    with suppress(OSError) if path.is_dir() else nullcontext():  # Not every system can do it for a folder.
         descriptor = os.open(path, os.O_RDWR if os.name == "nt" else os.O_RDONLY)
         try:
             os.fsync(descriptor)
