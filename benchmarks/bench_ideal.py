@@ -77,7 +77,7 @@ def counting() -> None:
     from sklearn.feature_extraction.text import CountVectorizer
 
     stopwords = read_stopwords("english")
-    for size in (2_000, 65_000):
+    for size in (10, 2_000, 65_000):  # The first only loads each side's libraries.
         frame = pd.read_parquet(FLOOR[0]).head(size)
         texts = frame["text"].tolist()
         for n in (1, 2):
@@ -90,7 +90,8 @@ def counting() -> None:
                 ngram_range=(n, n), stop_words=[word for word in stopwords if "'" not in word]
             )
             _, theirs = timed(vectorizer.fit_transform, texts)
-            print(f"{size:,} speeches, {n}-grams: {ours}; {theirs.cpu / ours.cpu:.1f}x CountVectorizer")
+            if size > 10:
+                print(f"{size:,} speeches, {n}-grams: {ours}; {theirs.cpu / ours.cpu:.1f}x CountVectorizer")
 
 
 def growth() -> None:
@@ -103,23 +104,18 @@ def growth() -> None:
         print(f"{speakers:,} speakers, {cells:,} non-zeros, {sweeps} sweeps: {cost}")
 
 
-def shell() -> None:
+def record() -> None:
+    """Raw text on the way to the whole Congressional Record: eight copies of two Senates, as 16 periods."""
     with tempfile.TemporaryDirectory() as scratch:
-        command = [
-            POLSCALE,
-            "ideal",
-            "fit",
-            "--quiet",
-            "--jobs",
-            1,
-            "--no-report",
-            "--overwrite",
-            "--out",
-            Path(scratch) / "fit",
-        ]
-        print("--help:", timed_process(POLSCALE, "--help"))
-        print("senate-114/bigrams:", timed_process(*command, BIGRAMS))
-        print("senate-floor, from texts:", timed_process(*command, *FLOOR, "--period", "congress"))
+        corpus, out = Path(scratch) / "corpus", Path(scratch) / "fit"
+        corpus.mkdir()
+        speeches = pd.concat(map(pd.read_parquet, FLOOR))
+        for copy in range(8):
+            speeches.assign(period=speeches["congress"] + 2 * copy).to_parquet(corpus / f"{copy}.parquet")
+        cost = timed_process(POLSCALE, "ideal", "fit", corpus, "--quiet", "--jobs", 1, "--out", out)
+        size = sum(path.stat().st_size for path in out.iterdir()) / 1e9
+        words = 8 * speeches["text"].str.count(r"\S+").sum()
+        print(f"{8 * len(speeches):,} speeches of {words:,} words: {cost}; {size:.2f} GB on disk")
 
 
 def full_size() -> None:
@@ -146,6 +142,6 @@ def full_size() -> None:
 
 if __name__ == "__main__":
     logging.getLogger("polscale").setLevel(logging.WARNING)
-    parts = {part.__name__: part for part in (peer, errors, counting, growth, shell, full_size)}
+    parts = {part.__name__: part for part in (peer, errors, counting, growth, full_size, record)}
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -11,6 +11,7 @@ from cases import floor
 from measure import timed
 
 from polscale.core.formats.cells import CELL_LIMIT
+from polscale.core.store.workbook import CONTROL_CHARACTERS
 from polscale.core.tables import read_table
 
 
@@ -24,11 +25,12 @@ def main(folder: Path) -> None:
     pa.set_cpu_count(1)
     speeches = floor().reset_index(drop=True)
     short = speeches[speeches["text"].str.len() < CELL_LIMIT // 2].head(30_000)
+    short["text"] = short["text"].str.replace(CONTROL_CHARACTERS, " ", regex=True)
     speeches.to_csv(folder / "speeches.csv", index=False)
     speeches.to_json(folder / "speeches.jsonl", orient="records", lines=True)
     speeches.to_parquet(folder / "speeches.parquet")
     short.to_excel(folder / "speeches.xlsx", index=False)
-    short.to_stata(folder / "speeches.dta", write_index=False, version=118)
+    short.astype({"date": "str"}).to_stata(folder / "speeches.dta", write_index=False, version=118)
     peers = {
         "csv": {"pandas": pd.read_csv, "Arrow": arrow_csv},
         "jsonl": {
