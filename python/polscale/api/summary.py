@@ -17,6 +17,16 @@ def format_table(table: pd.DataFrame, digits: int = 2) -> str:
     return "\n".join(("  " + "  ".join(row)).rstrip() for row in zip(*columns, strict=True))
 
 
+def format_ends(table: pd.DataFrame, count: int) -> str:
+    """The rows from the lowest estimate to the highest, or only `count` at each end if they are many."""
+    ordered = table.sort_values("estimate", kind="stable")
+    if len(ordered) <= 3 * count:
+        return format_table(ordered)
+    lines = format_table(pd.concat([ordered.head(count), ordered.tail(count)])).split("\n")
+    lines.insert(count + 1, f"  ... {len(ordered) - 2 * count:,} more")
+    return "\n".join(lines)
+
+
 def format_dropped(dropped: Mapping[str, int]) -> str:
     """What was left out, a line for each reason."""
     counts = {reason: f"{count:,}" for reason, count in dropped.items() if count}

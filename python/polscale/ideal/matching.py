@@ -127,11 +127,7 @@ class Roster:
         """Members with the speaker's surname and a given name or state in common, and neither against."""
         ways, state = _readings(speaker)
         found = [
-            (
-                _share_name(given, other),
-                not given,
-                member,
-            )
+            (_share_name(given, other), not given, member)
             for given, surname in ways
             for other, member in self._by_surname.get(surname, ())
             if not (state and member.state) or state == member.state

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import sparse, special
 
 from polscale.ideal.prepare import Period
+from polscale.stats import Z_95
 
 COLUMNS = [
     "period",
@@ -64,7 +65,7 @@ def gap_measures(a: np.ndarray, b: np.ndarray, noise: float = 0) -> list[float]:
     within = max(observed - noise, (1 - MAX_NOISE_SHARE) * observed)
     standardized = gap / np.sqrt(within)
     spread = np.sqrt(
-        margin**2 / within + (1.96 * standardized * observed / within) ** 2 / (2 * (sizes - 1).sum())
+        margin**2 / within + (Z_95 * standardized * observed / within) ** 2 / (2 * (sizes - 1).sum())
     )
     return [gap, gap - margin, gap + margin, standardized, standardized - spread, standardized + spread]
 
@@ -92,7 +93,7 @@ def word_gap(a: sparse.csr_array, b: sparse.csr_array) -> list[float]:
         between.append((shared.sum() - shared) / (lengths.sum() - lengths) / other.sum())
     squares = [within[side] + within[1 - side][0] - 2 * between[side] for side in (0, 1)]
     error = np.sqrt(sum((len(values) - 2) * values[1:].var() for values in squares))
-    return np.sqrt(np.maximum(0, squares[0][0] + np.array([0, -1.96, 1.96]) * error)).tolist()
+    return np.sqrt(np.maximum(0, squares[0][0] + np.array([0, -Z_95, Z_95]) * error)).tolist()
 
 
 def party_positions(ideal_points: pd.DataFrame) -> pd.DataFrame:

@@ -51,9 +51,8 @@ class Period:
     rows: np.ndarray  # Each speech's row in the corpus.
     speaker: np.ndarray  # Each speech's row in `speakers`.
     speakers: pd.DataFrame  # speaker, party, n_documents
-    unit: (
-        np.ndarray
-    )  # Rows vary by chance as these units do, numbered in order: a speech's paragraphs share one.
+    # Rows vary by chance as these units do, numbered in order: a speech's paragraphs share one.
+    unit: np.ndarray
 
     @property
     def n_units(self) -> np.ndarray:

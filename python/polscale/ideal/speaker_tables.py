@@ -11,9 +11,9 @@ from polscale.ideal.chain import PeriodFit
 from polscale.ideal.design import Design
 from polscale.ideal.prepare import Period
 from polscale.ideal.speeches import to_numpy
+from polscale.stats import Z_95
 from polscale.stats.terms import top_rows
 
-Z_95 = 1.959964
 SHOWN = 5
 EXCERPT_LENGTH = 300
 

@@ -97,9 +97,8 @@ class Speeches:
         mean_length: float | None = None,
         unit: np.ndarray | None = None,
     ) -> None:
-        self._mean_length = (
-            mean_length  # That of a fitted corpus, when these speeches are placed on its scale.
-        )
+        # That of a fitted corpus, when these speeches are placed on its scale.
+        self._mean_length = mean_length
         self.counts, self.speaker, self.device, self.dtype = counts, speaker, device, dtype
         self.n_speeches, self.n_terms = counts.shape
         self.sizes = np.bincount(speaker)

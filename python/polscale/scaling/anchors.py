@@ -9,8 +9,8 @@ import numpy as np
 from polscale.core.errors import InputError, flag, listing
 from polscale.core.tables import Table
 from polscale.core.values import as_labels
-from polscale.scaling.uncertainty import Z_95
 from polscale.scaling.wordfish import Scale
+from polscale.stats import Z_95
 
 # Long documents have such small errors that a gap which a change of stop list reverses can be significant.
 LEAST_GAP = 0.1

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from polscale.scaling.slda import TopicModel, ridge_inverse, tally, topic_words
-from polscale.scaling.uncertainty import Z_95
+from polscale.stats import Z_95
 from polscale.stats.terms import frex, top_rows
 
 TOP_TERMS = 10

@@ -11,7 +11,6 @@ from polscale.core.progress import progress
 from polscale.scaling.partition import LogPartition
 from polscale.scaling.wordfish import THETA_PRECISION, Ruler, Scale, fit_wordfish
 
-Z_95 = 1.959963984540054
 # Below this many non-zero counts over all draws, starting workers costs more than it saves.
 PARALLEL_CELLS = 2e7
 FEW_WORDS = 10

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from polscale.api.result import Result
-from polscale.api.summary import format_dropped, format_table
+from polscale.api.summary import format_dropped, format_ends, format_table
 from polscale.core.errors import listing
 
 if TYPE_CHECKING:
@@ -153,16 +153,9 @@ def _noun(result: Result) -> str:
 
 
 def _ends(points: pd.DataFrame, count: int = 4) -> str:
-    ordered = points.sort_values("estimate", kind="stable")
-    shown = ordered if len(ordered) <= 2 * count else pd.concat([ordered.head(count), ordered.tail(count)])
     columns = ["speaker", "party", "estimate", "std_error", "n_documents"]
     columns = ["period", *columns] if points["period"].nunique() > 1 else columns
-    lines = format_table(shown.astype({"period": "str"})[columns].dropna(axis="columns", how="all")).split(
-        "\n"
-    )
-    return "\n".join(
-        lines if len(shown) == len(ordered) else [*lines[: count + 1], "  ...", *lines[count + 1 :]]
-    )
+    return format_ends(points.astype({"period": "str"})[columns].dropna(axis="columns", how="all"), count)
 
 
 def _intervals(low: pd.Series, high: pd.Series) -> list[str]:

@@ -20,6 +20,7 @@ from polscale.corpus.read import CorpusSource
 from polscale.scaling import engines, uncertainty
 from polscale.scaling.anchors import Anchors, find_anchors
 from polscale.scaling.wordfish import Scale
+from polscale.stats import Z_95
 
 LEAST_DRAWS = 20
 
@@ -83,7 +84,7 @@ def positions_table(
     documents: pd.DataFrame, theta: np.ndarray, errors: np.ndarray, lengths: np.ndarray, **more: np.ndarray
 ) -> pd.DataFrame:
     """The estimates, and then the documents' own columns, with `input_` before any name that is taken."""
-    margin = uncertainty.Z_95 * errors
+    margin = Z_95 * errors
     own = {"estimate": theta, "std_error": errors, "conf_low": theta - margin, "conf_high": theta + margin}
     table = pd.DataFrame(
         {"doc_id": documents["doc_id"].array, **own, **more, "n_tokens": lengths.astype(np.int64)}

@@ -5,7 +5,7 @@ import textwrap
 import pandas as pd
 
 from polscale.api.result import Result
-from polscale.api.summary import format_dropped, format_table
+from polscale.api.summary import format_dropped, format_ends, format_table
 from polscale.core.errors import listing
 
 INTERVAL = ["estimate", "conf_low", "conf_high"]
@@ -31,7 +31,7 @@ class Wordfish(Result):
         errors = "bootstrap" if settings["bootstrap"] else DISPERSIONS[settings["dispersion"]]
         # Rare words have the most extreme beta, and say least about the scale.
         ranked = terms["term"][(terms["beta"] * terms["count"] ** 0.5).argsort()].tolist()
-        lines = [f"Positions, with 95% {errors} intervals", format_positions(self["positions"])]
+        lines = [f"Positions, with 95% {errors} intervals", _ends(self["positions"])]
         shown = min(8, len(ranked) // 2)
         lines += [
             f"Low words:  {', '.join(ranked[:shown])}",
@@ -106,14 +106,8 @@ class ScalePrediction(Result):
     def summary(self) -> str:
         positions = self["positions"]
         title = f"{len(positions):,} new document{'s' * (len(positions) > 1)}, with 95% intervals"
-        return "\n".join([title, format_positions(positions), "", format_dropped(self.run["dropped"])])
+        return "\n".join([title, _ends(positions), "", format_dropped(self.run["dropped"])])
 
 
-def format_positions(positions: pd.DataFrame, ends: int = 5) -> str:
-    """The documents from low to high, or only the two ends if they are many."""
-    ordered = positions[["doc_id", *INTERVAL]].sort_values("estimate")
-    if len(ordered) <= 3 * ends:
-        return format_table(ordered)
-    lines = format_table(pd.concat([ordered.head(ends), ordered.tail(ends)])).splitlines()
-    lines.insert(ends + 1, f"  ... {len(ordered) - 2 * ends:,} more")
-    return "\n".join(lines)
+def _ends(positions: pd.DataFrame) -> str:
+    return format_ends(positions[["doc_id", *INTERVAL]], 5)
