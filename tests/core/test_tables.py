@@ -62,6 +62,17 @@ def test_whatever_the_csv_module_writes_comes_back(tmp_path_factory, rows):
         assert list(read_table(path).frame.itertuples(index=False, name=None)) == rows
 
 
+@pytest.mark.parametrize("separator", ",;\t ")
+def test_in_what_r_writes_na_is_a_name_only_in_quotes(separator, tmp_path):
+    lines = ['"speaker"|"n"|"text"', '"1"|"NA"|NA|"Yes, sir"', '"2"|NA|2|NA', '"3"|""|3|"NA"']
+    (tmp_path / "a.txt").write_text("\n".join(lines).replace("|", separator))
+    assert read_table(tmp_path / "a.txt").frame.astype(object).fillna("-").to_dict("list") == {
+        "speaker": ["NA", "-", "-"],
+        "n": ["-", 2, 3],
+        "text": ["Yes, sir", "-", "NA"],
+    }
+
+
 def test_bare_quotes_in_a_tsv_are_text(tmp_path):
     (tmp_path / "a.tsv").write_text('id\ttext\n1\t"Well, he said\n2\t"No" and left\n')
     assert read_table(tmp_path / "a.tsv").frame["text"].tolist() == ['"Well, he said', '"No" and left']

@@ -63,7 +63,7 @@ def without_padding(schema: pa.Schema) -> pa.Schema:
 
 
 def _text_blocks(path: Path, layout: Layout, names: list[str]) -> Iterator[pa.Table]:
-    """The rows as text. Only an empty cell is missing, so NA can be a name."""
+    """The rows as text. NA can be a name, so it is missing only where it lacks the quotes that text has."""
 
     def pieces() -> Iterator[tuple[bytes, int]]:
         blocks = _under(path, layout.above)
@@ -80,8 +80,9 @@ def _text_blocks(path: Path, layout: Layout, names: list[str]) -> Iterator[pa.Ta
         except InputError:
             quoted = False
     for data, above in pieces() if quoted else _numbered(_under(path, layout.above), layout.above):
-        table = _parse(data, above, names, layout.separator, quoted, path)
-        columns = [_unguarded(_trimmed(column) if layout.spaced else column) for column in table.columns]
+        table = _parse(data, above, names, layout, quoted, path)
+        columns = [pc.utf8_ltrim(cells, " ") if layout.spaced else cells for cells in table.columns]
+        columns = [_unguarded(missing_if_empty(cells)) for cells in columns]
         yield _without_filler(pa.table(columns, names), layout.header)
 
 
@@ -100,9 +101,9 @@ def _numbered(blocks: Iterator[bytes], above: int) -> Iterator[tuple[bytes, int]
         above += count_lines(block)
 
 
-def _parse(data: bytes, above: int, names: list[str], separator: str, quoted: bool, path: Path) -> pa.Table:
+def _parse(data: bytes, above: int, names: list[str], layout: Layout, quoted: bool, path: Path) -> pa.Table:
     """`data` starts after line `above` of the file."""
-    ragged: list[str] = []
+    separator, ragged = layout.separator, list[str]()
 
     def skip_if_blank(row: pyarrow.csv.InvalidRow) -> str:
         if not row.text.strip(separator + ' "\t'):
@@ -124,8 +125,9 @@ def _parse(data: bytes, above: int, names: list[str], separator: str, quoted: bo
             pyarrow.csv.ConvertOptions(
                 check_utf8=False,
                 column_types=dict.fromkeys(names, TEXT),
-                null_values=[""],
+                null_values=["", "NA"] if layout.quotes_text else [""],
                 strings_can_be_null=True,
+                quoted_strings_can_be_null=False,
             ),
         )
     except pa.ArrowInvalid as error:
@@ -134,10 +136,6 @@ def _parse(data: bytes, above: int, names: list[str], separator: str, quoted: bo
             f"{path} has a row{where} that does not match its header of {len(names)} cells. "
             f"Give every row the same cells, and put quotes around text that holds {separator!r}."
         ) from error
-
-
-def _trimmed(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    return missing_if_empty(pc.utf8_ltrim(cells, " "))
 
 
 def _unguarded(cells: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -9,6 +9,8 @@ from itertools import islice
 from polscale.core.formats.headers import SAMPLE_ROWS, filled, find_header, usual_names, usual_width
 
 SEPARATORS = ",\t;|"
+# Spaces separate cells only under a header like that of R's write.table.
+SPACED_HEADER = re.compile(r'"[^"\n]{1,80}"( "[^"\n]{1,80}")+\n')
 
 # A speech is often longer than the csv module's default limit for one field.
 csv.field_size_limit(2**31 - 1)
@@ -34,6 +36,12 @@ class Layout:
         return self.separator + " " in self.header_line
 
     @property
+    def quotes_text(self) -> bool:
+        """Whether every header is in quotes, as R writes all text."""
+        names = self.header_line.split(self.separator)
+        return all(name.startswith('"') and name.endswith('"') for name in names)
+
+    @property
     def regularity(self) -> float:
         """The share of the first rows that are the header or have as many cells."""
         body = self.rows[self.position + 1 :]
@@ -57,7 +65,8 @@ class Layout:
 
 def find_layout(text: str) -> Layout | None:
     """None if the text holds nothing."""
-    layouts = [layout for separator in SEPARATORS if (layout := _with_separator(text, separator))]
+    separators = " " if SPACED_HEADER.match(text) else SEPARATORS
+    layouts = [layout for separator in separators if (layout := _with_separator(text, separator))]
     return max(layouts, key=_merit, default=None)
 
 
