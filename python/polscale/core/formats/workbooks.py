@@ -31,6 +31,7 @@ from polscale.core.progress import log
 
 # Bytes of memory for each byte of a workbook's XML, and for each cell up to a sheet's last, empty or not.
 PARSED_SIZE, CELL_BYTES = 8, 40
+FILLED_CELL = re.compile(rb' r="([A-Z]+)(\d+)"[^>]*(?<!/)>(?!</)')
 
 
 @dataclass
@@ -85,19 +86,31 @@ def read_workbook(path: Path, keep: Keep) -> Part:
 
 
 def _check_size(file: Path) -> None:
-    """The reader holds every cell up to a sheet's last, and would crash if it could not."""
-    size, cells = file.stat().st_size, 0
-    if zipfile.is_zipfile(file):
-        with zipfile.ZipFile(file) as archive:
-            size = sum(item.file_size for item in archive.infolist())
-            for name in archive.namelist():
-                with archive.open(name) as part:
-                    last = re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', part.read(2_000))
-                if last:
-                    columns = sum((letter - 64) * 26**power for power, letter in enumerate(last[1][::-1]))
-                    cells += columns * int(last[2])
-    remedy = "Delete its unused rows and columns, or save it as CSV."
-    check_memory(PARSED_SIZE * size + CELL_BYTES * cells, f"Reading {file}", remedy)
+    """The reader holds every cell up to a sheet's last value, and would crash if it could not."""
+
+    def check(size: int) -> None:
+        check_memory(size, f"Reading {file}", "Delete its unused rows and columns, or save it as CSV.")
+
+    if not zipfile.is_zipfile(file):
+        check(PARSED_SIZE * file.stat().st_size)
+        return
+    with zipfile.ZipFile(file) as archive:
+        check(size := PARSED_SIZE * sum(item.file_size for item in archive.infolist()))
+        check(size + CELL_BYTES * sum(_n_cells(archive, item) for item in archive.infolist()))
+
+
+def _n_cells(archive: zipfile.ZipFile, item: zipfile.ZipInfo) -> int:
+    """A sheet's stated size takes in cells that are only formatted, so a large one is measured."""
+    with archive.open(item) as part:
+        stated = _area(re.findall(rb'dimension ref="\w+:([A-Z]+)(\d+)"', part.read(2_000)))
+    return stated if stated <= item.file_size else _area(FILLED_CELL.findall(archive.read(item)))
+
+
+def _area(cells: list[tuple[bytes, bytes]]) -> int:
+    """How many cells lie between A1 and the furthest of these columns and rows."""
+    letters = max((column for column, _ in cells), key=lambda column: (len(column), column), default=b"")
+    width = sum((letter - 64) * 26**power for power, letter in enumerate(letters[::-1]))
+    return width * max((int(row) for _, row in cells), default=0)
 
 
 def _sheets(book: Any, chosen: str | None, file: Path) -> Iterator[_Sheet]:
@@ -107,18 +120,20 @@ def _sheets(book: Any, chosen: str | None, file: Path) -> Iterator[_Sheet]:
         found := [item for item in found if item.name.strip().lower() == chosen.strip().lower()]
     ):
         raise InputError(f'{file} has no sheet "{chosen}"; it has {listing(book.sheet_names)}.')
+    merges = format_of(file) != ".ods"  # calamine does not report OpenDocument's merged cells.
     for item in found:
-        cells = _unmerged(book.get_sheet_by_name(item.name, load_merged_cells=format_of(file) != ".ods"))
+        sheet = book.get_sheet_by_name(item.name, load_merged_cells=merges)
+        cells = _unmerged(sheet, sheet.merged_cell_ranges if merges else [])
         rows = [row for row in cells if any(not isinstance(cell, str) or cell.strip() for cell in row)]
         if top := [[_text(cell) or "" for cell in row] for row in rows[:SAMPLE_ROWS]]:
             visible = item.visible == SheetVisibleEnum.Visible
             yield _Sheet(item.name, visible, top, find_header(top), rows)
 
 
-def _unmerged(sheet: Any) -> list[list[Any]]:
+def _unmerged(sheet: Any, merged: list[Any]) -> list[list[Any]]:
     """A sheet's rows. A cell merged down a column, as a speaker's may be, belongs to each of its rows."""
     rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    for (top, column), (bottom, right) in sheet.merged_cell_ranges or []:
+    for (top, column), (bottom, right) in merged:
         if column == right and top < len(rows) and column < len(rows[top]):
             others = [row for row in rows[top + 1 : bottom + 1] if any(cell != "" for cell in row)]
             for row in others:
