@@ -27,21 +27,26 @@ def decode(data: bytes) -> str:
 
 
 def read_text(path: Path) -> str:
-    """The text of a file, decompressed if its name says so."""
-    try:
-        with pa.input_stream(path) as stream:
-            data = stream.read(TEXT_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error}") from error
-    if len(data) > TEXT_BYTES:
-        raise InputError(f"{path} holds over {TEXT_BYTES // 10**6} MB of text, which is the limit. Split it.")
-    return decode(data)
+    return read_utf8(path).decode()
+
+
+def read_utf8(path: Path) -> bytes:
+    """The whole of a text file, as `utf8_blocks` gives it."""
+    text = b""
+    for block in utf8_blocks(path):
+        if len(text := text + block) > TEXT_BYTES:
+            raise InputError(
+                f"{path} holds over {TEXT_BYTES // 10**6} MB of text, which is the limit. Split it."
+            )
+    if is_binary(text):
+        raise InputError(f"{path} is not plain text. Save it as text in UTF-8.")
+    return text
 
 
 def utf8_blocks(path: Path) -> Iterator[bytes]:
     """A file as UTF-8, a few megabytes of whole lines at a time, each line ending in a line feed."""
-    room = max(EXPANDED_BYTES, EXPANSION * path.stat().st_size)
     try:
+        room = max(EXPANDED_BYTES, EXPANSION * path.stat().st_size)
         with io.BufferedReader(pa.input_stream(path)) as stream:
             for block in _whole_lines(stream):
                 if (room := room - len(block)) < 0:
@@ -81,19 +86,12 @@ def _whole_lines(stream: io.BufferedReader) -> Iterator[bytes]:
 def _plain(block: bytes) -> bytes:
     if not block.isascii():
         block = block.replace(codecs.BOM_UTF8, b"")  # Files joined end to end have one each.
-        if not _is_utf8(block):
+        try:
+            pa.array([block], pa.large_binary()).cast(pa.large_string())  # Faster than `block.decode`.
+        except pa.ArrowInvalid:
             # Line by line, so that one row pasted from another file does not garble all the others.
             lines = block.splitlines(keepends=True)
             block = b"".join(line if line.isascii() else decode(line).encode() for line in lines)
     if b"\r" in block:
         block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return block if block.endswith(b"\n") else block + b"\n"
-
-
-def _is_utf8(block: bytes) -> bool:
-    try:
-        offsets = pa.array([0, len(block)], pa.int64()).buffers()[1]
-        pa.LargeStringArray.from_buffers(1, offsets, pa.py_buffer(block)).validate(full=True)
-    except pa.ArrowInvalid:
-        return False
-    return True

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from polscale.core.decoding import BLOCK_BYTES, TEXT_BYTES, is_binary, utf8_blocks
+from polscale.core.decoding import BLOCK_BYTES, read_utf8
 from polscale.core.errors import InputError, listing
 from polscale.core.formats.cells import TEXT
 from polscale.core.formats.delimited import layout_of
@@ -55,7 +55,7 @@ def read_texts(files: list[Path], root: Path, name: str, keep: Keep) -> Part:
     def rows() -> Iterator[pa.Table]:
         waiting, size = [], 0
         for doc_id in natural_order(by_id):
-            text = _text(by_id[doc_id])
+            text = read_utf8(by_id[doc_id]).strip()
             digest.update(f"{doc_id}\0{len(text)}\0".encode())
             digest.update(text)
             if _starts_with_header(text):
@@ -74,18 +74,6 @@ def read_texts(files: list[Path], root: Path, name: str, keep: Keep) -> Part:
         log.info(f"Not reading {listing(tables, 3)} as a document: it is a table.")
     dropped = +Counter({"tables among the text files": len(tables)})
     return Part(name, digest.hexdigest(), schema, lambda _: blocks, dropped=dropped)
-
-
-def _text(file: Path) -> bytes:
-    text = b""
-    for block in utf8_blocks(file):
-        if len(text := text + block) > TEXT_BYTES:
-            raise InputError(
-                f"{file} holds over {TEXT_BYTES // 10**6} MB of text, which is the limit. Split it."
-            )
-    if is_binary(text):
-        raise InputError(f"{file} is not plain text. Save it as text in UTF-8.")
-    return text.strip()
 
 
 def _starts_with_header(text: bytes) -> bool:
