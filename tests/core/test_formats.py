@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import zipfile
 from datetime import date, datetime
 from types import SimpleNamespace
 
@@ -63,7 +64,14 @@ def write_stata(path):
     frame.to_stata(path, write_index=False, version=118, convert_dates={"date": "td"}, convert_strl=["text"])
 
 
+def write_compressed(path):
+    with pa.output_stream(path) as stream:
+        stream.write(TABLE.to_pandas().to_csv().encode())
+
+
 WRITERS = {
+    "a.csv.bz2": write_compressed,
+    "a.csv.zst": write_compressed,
     "a.jsonl": lambda path: path.write_text("\n".join(RECORDS)),
     "a.NDJSON.gz": lambda path: path.write_bytes(gzip.compress("\r\n\r\n".join(RECORDS).encode("utf-16"))),
     "lines.json": lambda path: path.write_text("\n".join(RECORDS)),
@@ -149,6 +157,28 @@ def test_a_merged_cell_belongs_to_each_of_its_rows(tmp_path):
         "speaker": ["Ann", "Ann"],
         "at": [datetime(2003, 1, 31), datetime(2003, 2, 1, 9)],
     }
+
+
+def test_an_opendocument_workbook(tmp_path):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rows = "".join(f"<table:table-row>{cell.format(text)}</table:table-row>" for text in ("text", "Zoë"))
+    with zipfile.ZipFile(tmp_path / "a.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="a">{rows}</table:table>')
+    assert cells(tmp_path / "a.ods") == {"text": ["Zoë"]}
+
+
+def test_partitioned_parquet_is_refused(tmp_path):
+    TABLE.to_pandas().to_parquet(tmp_path, partition_cols=["doc_id"])
+    with pytest.raises(InputError, match="folders such as doc_id=007"):
+        read_table(tmp_path)
+
+
+def test_a_workbook_is_not_taken_for_a_list_of_words(tmp_path):
+    workbook(tmp_path / "a.xlsx", a=[["madam"]])
+    with pytest.raises(InputError, match="not plain text"):
+        decoding.read_text(tmp_path / "a.xlsx")
 
 
 def test_text_cut_by_excel_is_refused_in_a_workbook_and_in_its_csv(tmp_path):
@@ -274,8 +304,11 @@ def test_memory_is_checked_first(name, tmp_path, monkeypatch):
         read_table(tmp_path / name)
 
 
-def test_a_sheet_with_a_stray_last_cell_is_refused_before_it_is_laid_out(tmp_path):
+def test_a_stray_last_cell_is_refused_before_the_sheet_is_laid_out_unless_it_is_empty(tmp_path):
     book = workbook(tmp_path / "a.xlsx", a=[["id", "text"], [1, "a"]])
+    book["a"]["XFD1048576"].number_format = "0.00"
+    book.save(tmp_path / "a.xlsx")
+    assert cells(tmp_path / "a.xlsx") == {"id": [1], "text": ["a"]}
     book["a"]["XFD1048576"] = "stray"
     book.save(tmp_path / "a.xlsx")
     with pytest.raises(InputError, match="Delete its unused rows"):

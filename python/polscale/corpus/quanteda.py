@@ -47,7 +47,8 @@ def as_corpus(parts: list[Tables], name: str, checksums: dict[str, str]) -> Corp
 
 
 def _read_object(path: Path) -> Tables:
-    with r_errors(InputError, f"{path} cannot be read", "Save a corpus, tokens or dfm with saveRDS()."):
+    remedy = "Save a corpus, tokens or dfm with saveRDS(), or a data frame with arrow::write_parquet()."
+    with r_errors(InputError, f"{path} cannot be read", remedy):
         tables = polscale_bridge.call("read_quanteda", path=str(path.resolve()))
     try:
         for table in tables.values():

@@ -66,6 +66,11 @@ def _check_converted(others: list[Path], texts: list[Path], folder: Path) -> Non
             f"{folder} has documents that are not plain text: {listing(documents, 3)}. "
             "Save each as .txt (pdftotext and pandoc do so in bulk), or move it out of the folder."
         )
+    if parts := [file for file in left if format_of(file) in PARQUET and "=" in file.parent.name]:
+        raise InputError(
+            f"{folder} is Parquet that is partitioned into folders such as {parts[0].parent}. "
+            "Save it without partitions, since its files lack those columns."
+        )
     if len(left) > len(texts) or not texts:
         found = f"mostly files such as {left[0]}" if left else "no files"
         raise InputError(
