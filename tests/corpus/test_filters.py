@@ -85,6 +85,12 @@ def test_refusals(where, message):
         kept(where)
 
 
+@pytest.mark.parametrize("day", [36_161, 915_148_800_000])  # 1 January 1999 in Excel, and in pandas's JSON.
+def test_a_days_number_is_not_compared_with_a_year(day):
+    with pytest.raises(InputError, match="Write it like 2003-01-31"):
+        kept("date>=2000", pd.DataFrame({"date": [day]}))
+
+
 def test_labels_that_resemble_dates_stay_labels():
     frame = pd.DataFrame(
         {"id": ["Marshall-1950", "Oak-1949"], "item": ["106-2-15", "99-1-1"], "code": "1.2.10"}

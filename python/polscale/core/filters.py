@@ -194,9 +194,9 @@ def _ordered(cells: pd.Series, condition: Condition, dated: bool, where: str) ->
 
 
 def _are_dates(cells: pd.Series, dated: bool) -> bool:
-    """Eight digits are a date only in the column of dates. Elsewhere they are more likely an id."""
+    """A long number stands for a day only in the column of dates. Elsewhere it is more likely an id."""
     first = without_missing(as_labels(cells.head(20))).dropna().head(1).tolist()
-    return any(DATE.match(cell) or (dated and re.fullmatch(r"\d{8}", cell)) for cell in first)
+    return any(DATE.match(cell) or (dated and re.fullmatch(r"\d{5}(\.\d+)?|\d{8,}", cell)) for cell in first)
 
 
 def _as_dates(cells: pd.Series, value: str, condition: Condition, where: str) -> tuple[pd.Series, Any]:
