@@ -43,6 +43,11 @@ def test_every_word_is_accounted_for(debate):
     assert roles["column"].tolist() == ["doc_id", "text", "speaker", "party", "date"]
 
 
+def test_days_are_described_as_dates(debate):
+    found = polscale.inspect(debate.assign(date=pd.to_datetime(debate["date"]).dt.date))
+    assert found.columns.set_index("column").at["date", "kind"] == "dates"
+
+
 def test_it_goes_on_where_the_fit_would_stop(debate):
     with pytest.raises(polscale.InputError) as refusal:
         polscale.ideal_fit(debate, period="year")

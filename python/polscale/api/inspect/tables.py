@@ -43,7 +43,8 @@ def columns(corpus: Corpus, roles: Mapping[str, str]) -> pd.DataFrame:
 
 
 def _describe(column: pd.Series) -> dict[str, Any]:
-    kind = KINDS.get(column.dtype.kind, "text")
+    days = pd.api.types.infer_dtype(column) == "date"
+    kind = "dates" if days else KINDS.get(column.dtype.kind, "text")
     distinct = (column.astype("str") if column.dtype == object else column).dropna().drop_duplicates()
     if kind in ("numbers", "dates") and len(distinct) > 4:
         values = " to ".join(as_labels(pd.Series([distinct.min(), distinct.max()])))
