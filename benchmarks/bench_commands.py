@@ -13,6 +13,7 @@ import json
 import logging
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from cases import CASES, Call, Case
@@ -52,8 +53,15 @@ def _within(folder: Path, names: dict[str, str]) -> dict[str, Path]:
     return {option: folder / name for option, name in names.items()}
 
 
-def cell(cost: Cost) -> str:
-    return f"{cost.cpu:.1f} s, {cost.peak_gb:.2f} GB"
+def measure_case(case: Case, interfaces: list[Callable[[Case, Call, Path], Cost]]) -> list[list[Cost]]:
+    """Each interface's cost at each size."""
+
+    def once(run: Callable[[Case, Call, Path], Cost], size: int) -> Cost:
+        with tempfile.TemporaryDirectory() as scratch:
+            return run(case, case.call(size), Path(scratch))
+
+    print(f"Timing {case.command}", file=sys.stderr)
+    return [[once(run, size) for size in case.sizes] for run in interfaces]
 
 
 def start_up() -> None:
@@ -66,9 +74,9 @@ def start_up() -> None:
         ("polscale_available()", RSCRIPT, "-e", "polscale::polscale_available()"),
     ):
         if command[0]:
-            print(f"`{name}`: {cell(timed_process(*command))}", flush=True)
+            print(f"`{name}`: {timed_process(*command)}", flush=True)
     with tempfile.TemporaryDirectory() as scratch:
-        print(f"`polscale demo`: {cell(timed_process(POLSCALE, 'demo', '--quiet', '--out', scratch))}")
+        print(f"`polscale demo`: {timed_process(POLSCALE, 'demo', '--quiet', '--out', scratch)}")
 
 
 def main(chosen: list[str]) -> None:
@@ -77,17 +85,15 @@ def main(chosen: list[str]) -> None:
     interfaces = {name: run for name, run in interfaces.items() if name in chosen} or interfaces
     if not commands or "start-up" in commands:
         start_up()
-    print(
-        f"| Command | Input | {' | '.join(map(str.title, interfaces))} |\n|---|---|{'---|' * len(interfaces)}"
-    )
-    for case in CASES:
-        for size in case.sizes if case.command in commands or not commands else ():
-            call, costs = case.call(size), []
-            for run in interfaces.values():
-                with tempfile.TemporaryDirectory() as scratch:
-                    costs.append(cell(run(case, call, Path(scratch))))
-            name, unit = (f"`{case.command}`", f" {case.unit}") if size == case.sizes[0] else ("", "")
-            print(f"| {name} | {size:,}{unit} | {' | '.join(costs)} |", flush=True)
+    cases = [case for case in CASES if case.command in commands or not commands]
+    costs = [measure_case(case, list(interfaces.values())) for case in cases]
+    for title, shown in (("CPU seconds", "{0.cpu:.1f}"), ("Peak memory, GB", "{0.peak_gb:.1f}")):
+        print(f"\n{title}\n\n| Command | Inputs | {' | '.join(map(str.title, interfaces))} |")
+        print("|---" * (2 + len(interfaces)) + "|")
+        for case, by_interface in zip(cases, costs, strict=True):
+            sizes = " / ".join(map("{:,}".format, case.sizes))
+            cells = (" / ".join(map(shown.format, by_size)) for by_size in by_interface)
+            print(f"| `{case.command}` | {sizes} {case.unit} | {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":

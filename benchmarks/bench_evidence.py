@@ -114,22 +114,23 @@ def training():
 
 def scoring():
     texts = hearings().sentences["text"].drop_duplicates().sample(600, random_state=0).tolist()
-    ensemble, hardware = instrument().ensemble, choose_hardware("cpu", "auto")
     seconds = []
-    for _, first in ensemble.table.groupby("encoder", sort=False):
-        member, name = Members(first.head(1), ensemble.folder), first["member"].iloc[0]
-        expected, theirs = pipeline_scores(ensemble.folder / name, texts)
-        scores, ours = timed(member.score, texts, hardware)
-        change = abs(scores.probabilities[:, 0] - expected)
-        print(
-            f"{name}: {len(texts) / ours.cpu:.0f} sentences/s with loading, against {len(texts) / theirs:.1f}"
-            f" ({theirs / ours.cpu:.1f} times); mean change {change.mean():.4f}, most {change.max():.3f}"
-        )
-        seconds.append(theirs)
+    for ensemble in (instrument().ensemble, distilled().ensemble):
+        for _, first in ensemble.table.groupby("encoder", sort=False):
+            member, name = Members(first.head(1), ensemble.folder), first["member"].iloc[0]
+            expected, theirs = pipeline_scores(ensemble.folder / name, texts)
+            seconds.append(theirs)
+            print(f"{name}: the pipeline scores {len(texts) / theirs:.1f} sentences/s")
+            for precision in ("auto", "float32"):
+                scores, ours = timed(member.score, texts, choose_hardware("cpu", precision))
+                change = abs(scores.probabilities[:, 0] - expected)
+                print(
+                    f"  {precision}: {len(texts) / ours.cpu:.0f} with loading, {theirs / ours.cpu:.1f} times"
+                    f"; mean change {change.mean():.4f}, most {change.max():.3f}"
+                )
     _, ours = timed(distilled().predict, texts)
     print(
-        f"Student: {len(texts) / ours.cpu:.0f} sentences/s with loading, "
-        f"{30 * np.mean(seconds) / ours.cpu:,.0f} times 30 such members through the pipeline"
+        f"The student is {30 * np.mean(seconds[:-1]) / ours.cpu:,.0f} times 30 members through the pipeline"
     )
 
 
