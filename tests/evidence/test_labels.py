@@ -78,6 +78,17 @@ def test_a_row_or_a_file_for_each_coder_is_a_column_for_each(tmp_path):
         assert calls(labels, "coder_bob") == [1, 0, 0, 0, -1]
 
 
+def test_a_folder_loses_no_coder_who_saved_in_another_format(tmp_path):
+    sheet = pd.DataFrame({"text": TEXTS, "label": [1, 0, 1, 0]})
+    sheet.to_excel(tmp_path / "ann.xlsx", index=False)
+    sheet.to_csv(tmp_path / "bob.csv", index=False)
+    (tmp_path / "protocol.txt").write_text("Is it empirical?")
+    assert read_labels(tmp_path).coders == ["coder_ann", "coder_bob"]
+    (tmp_path / "cy.numbers").touch()
+    with pytest.raises(InputError, match=r"cy\.numbers is not in a format"):
+        read_labels(tmp_path)
+
+
 def test_files_of_different_sentences_are_stacked(tmp_path):
     for era, texts in (("legacy", TEXTS[:2]), ("Modern", TEXTS[2:])):
         pd.DataFrame({"text": texts, "label": [0, 1], "era": era}).to_csv(

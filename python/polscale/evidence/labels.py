@@ -11,6 +11,7 @@ import pandas as pd
 
 from polscale.core.device import check_memory
 from polscale.core.errors import InputError, listing
+from polscale.core.formats import format_of
 from polscale.core.progress import log
 from polscale.core.tables import Table, TableSource, as_paths, read_table
 from polscale.core.values import without_missing
@@ -27,6 +28,8 @@ CODER_HEADER = re.compile(
 CODER_NAMES = ("coder", "coder_id", "annotator", "annotator_id", "rater", "rater_id")
 # Files that share more of their sentences than this are different coders' work on one sample.
 SHARED_BY_CODERS = 0.1
+# The table reader refuses the last, which is better than losing a coder.
+SHEET_FORMATS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".csv", ".tsv", ".numbers")
 MOST_LABELS, MOST_CODERS = 1_000_000, 5_000
 OWN_COLUMNS = ("text", "speaker", "era", "label", "held_out", "trained", *SCORE_COLUMNS)
 TIE_RULES = {
@@ -108,10 +111,16 @@ def read_labels(
 
 
 def with_sheets(source: TableSource) -> TableSource:
-    """A folder of coders' sheets stands for the sheets, less the lock files of any open in Excel."""
+    """A folder of coders' workbooks stands for every sheet in it, however its coder saved it."""
     if (paths := as_paths(source)) is None:
         return source
-    return [file for path in paths for file in sorted(path.glob("[!~.]*.xlsx")) or [path]]
+    return [file for path in paths for file in _sheets_in(path) or [path]]
+
+
+def _sheets_in(folder: Path) -> list[Path]:
+    files = sorted(folder.glob("[!~.]*"))  # Not the lock files of those that are open.
+    sheets = [file for file in files if format_of(file) in SHEET_FORMATS]
+    return sheets if ".xlsx" in map(format_of, sheets) else []
 
 
 def _label_headers(table: Table, chosen: Sequence[str], final: str | None) -> tuple[list[str], str | None]:
