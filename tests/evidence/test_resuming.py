@@ -149,6 +149,18 @@ def test_an_instrument_replaced_midway_is_not_mixed_in(instrument, planted, tmp_
         polscale.evidence_score(planted(10), model=copy)
 
 
+def test_an_input_saved_again_midway_is_not_mixed_in(instrument, hearings, tmp_path, monkeypatch):
+    hearings.turns[:8].to_parquet(file := tmp_path / "speeches.parquet")
+    score = inference.probabilities
+
+    def replace_and_score(*given):
+        hearings.turns[8:16].to_parquet(file)
+        return score(*given)
+
+    monkeypatch.setattr(inference, "probabilities", replace_and_score)
+    assert polscale.evidence_score(file, model=instrument).speeches["text"].equals(hearings.turns["text"][:8])
+
+
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
 def test_a_sheet_that_cannot_be_written_leaves_nothing(hearings, tmp_path):
     with file_limit(8000), pytest.raises(polscale.OutputError, match="cannot be written"):

@@ -58,6 +58,8 @@ def score_corpus(
     shards = list(_set_aside(source, size, [members.identity, hardware.identity], scratch))
     if not (total := sum(shard.n_sentences for shard in shards)):
         raise source.nothing_found()
+    # Read now, since the input may be saved again in the hours that scoring takes.
+    speeches = list(_set_speeches_aside(source, scratch))
     log.info(
         f"Scoring {total:,} sentences with {len(members)} member{'s' * (len(members) > 1)} ({hardware})."
     )
@@ -73,7 +75,8 @@ def score_corpus(
     tally.dropped.update(source.dropped)
     if source.key:
         tally.tables["speeches"] = scratch / "speeches"
-        for part in _write_parts(regroup(means.tables(), SPEECHES_PER_PART), tally.tables["speeches"]):
+        parts = regroup(means.tables(map(_take_back, speeches)), SPEECHES_PER_PART)
+        for part in _write_parts(parts, tally.tables["speeches"]):
             tally.n_speeches += len(part) - part["score"].null_count
             tally.dropped["speeches with no sentence, which have no mean"] += part["score"].null_count
         tally.dropped["sentences with no speech id, which are in no mean"] += means.n_unplaced
@@ -88,6 +91,19 @@ def _set_aside(source: Source, size: int, identity: list[str], scratch: Path) ->
         texts, file = source.texts(rows).dropna(), scratch / f"shard-{number}.parquet"
         write_table(rows, file)
         yield Shard(file, digest([*identity, *texts.tolist()]), len(texts), texts.nunique())
+
+
+def _set_speeches_aside(source: Source, scratch: Path) -> Iterator[Path]:
+    rows = source.speech_rows() if source.has_speech_rows else ()
+    for number, part in enumerate(regroup(rows, SPEECHES_PER_PART)):
+        write_table(part, file := scratch / f"speeches-{number}.parquet")
+        yield file
+
+
+def _take_back(file: Path) -> pa.Table:
+    rows = read_stored(file)
+    file.unlink()
+    return rows
 
 
 def _score(

@@ -63,6 +63,10 @@ class Source:
     def checksums(self) -> dict[str, str]:
         return self.rows.head.checksums | (self.speeches.head.checksums if self.speeches else {})
 
+    @property
+    def has_speech_rows(self) -> bool:
+        return self.split or self.speeches is not None
+
     def sentences(self) -> Iterator[pa.Table]:
         """The sentences in order. Each pass counts afresh, in `dropped`, those that are left out."""
         self.dropped = self._left_out.copy()

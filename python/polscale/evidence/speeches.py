@@ -1,6 +1,6 @@
 """Speech means, gathered from shards that may cut a speech in two or hold its sentences in any order."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import reduce
 
 import numpy as np
@@ -20,12 +20,11 @@ class SpeechMeans:
     def __init__(self, source: Source) -> None:
         self.n_unplaced = 0
         self._source = source
-        self._has_rows = source.split or source.speeches is not None
         self._sums: list[np.ndarray] = []
         self._firsts: list[pa.Table] = []
         # With no table of speeches, a speech's columns are those that never vary within one.
         others = [field.name for field in source.rows.schema if not pa.types.is_nested(field.type)]
-        self._shared = [] if self._has_rows else [name for name in others if name != source.text]
+        self._shared = [] if source.has_speech_rows else [name for name in others if name != source.text]
 
     def add(self, sentences: pa.Table, scores: np.ndarray, texts: pd.Series) -> None:
         if not self._source.key:
@@ -38,15 +37,15 @@ class SpeechMeans:
             self._firsts.append(firsts)
             self._sums.append(sums)
 
-    def tables(self) -> Iterator[pa.Table]:
-        """The speeches' own columns, with the mean score and the counts of sentences and words."""
+    def tables(self, rows: Iterable[pa.Table]) -> Iterator[pa.Table]:
+        """The speeches' own `rows`, if any, with the mean score and the counts of sentences and words."""
         if not self._sums:
             return
         key = self._source.key
         firsts = pa.concat_tables(table.select(self._columns()) for table in self._firsts)
         firsts, sums = self._by_speech(firsts, np.concatenate(self._sums))
         index, sums = key_index(firsts.select(key)), np.vstack([sums, np.zeros(len(MEAN_COLUMNS))])
-        for speeches in self._source.speech_rows() if self._has_rows else [firsts]:
+        for speeches in rows if self._source.has_speech_rows else [firsts]:
             total, sentences, words = sums[index.get_indexer(key_index(speeches.select(key)))].T
             mean = np.divide(total, sentences, out=np.full(len(total), np.nan), where=sentences > 0)
             speeches = speeches.rename_columns(clear_of(speeches.schema.names, MEAN_COLUMNS))
