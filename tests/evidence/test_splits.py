@@ -49,6 +49,14 @@ def test_without_speakers_repeats_stay_together_and_none_is_lost(planted):
     assert not repeats_of(table["text"], held).any()
 
 
+def test_a_sentence_with_no_era_needs_no_share_of_its_own(planted):
+    frame = planted(200)
+    frame.loc[0, "era"] = None
+    assert 0.1 < hold_out(read_labels(frame).table, 0.2, 0).mean() < 0.4
+    with pytest.raises(InputError, match="The sentences come from too few speakers"):
+        hold_out(read_labels(frame.assign(era=None, speaker="Oak")).table, 0.2, 0)
+
+
 def test_too_few_speakers_are_refused(planted):
     labels = read_labels(planted(100, speakers=3))
     with pytest.raises(InputError, match="era modern come from too few speakers"):

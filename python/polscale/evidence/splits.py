@@ -31,7 +31,7 @@ def hold_out(labels: pd.DataFrame, share: float, seed: int) -> np.ndarray:
     if share == 0:
         return np.zeros(len(labels), bool)
     held = _deal(labels, np.array([1 - share, share]), np.random.default_rng(seed)) == 1
-    for era, side in pd.Series(held).groupby(labels["era"].fillna("").to_numpy()):
+    for era, side in [*pd.Series(held).groupby(labels["era"].to_numpy()), ("", held)]:
         if side.all() or not side.any():
             raise InputError(
                 f"The sentences{f' of era {era}' if era else ''} come from too few speakers to hold some out "
