@@ -324,6 +324,7 @@ def test_a_column_name_stays_text(speeches):
         ({"score": 0.5}, [], "the same score"),
         ({"committee": None}, [], "3,000 speeches with no committee"),
         ({"n_words": -1}, ["--weights", "n_words"], "cannot be negative"),
+        ({"chair": None}, ["--no-chairs"], 'its column "chair" is empty'),
         ({}, ["--control", "age"], 'no column "age"; it has score, minority'),
         ({}, ["--committee", "speaker", "--congress", "minority"], "is not identified"),
         ({}, ["--formula", "score ~ minority | tenure ~ region"], "one least-squares model"),

@@ -178,7 +178,17 @@ def _filters(table: Table, chosen: Selection) -> dict[str, pd.Series]:
             sentences >= chosen.min_sentences
         )
     if not chosen.chairs:
-        reasons["speeches by chairs"] = columns.flags(table, table.require("chair")) == 1
+        reasons["speeches by chairs"] = _marked(table, "chair")
     if not chosen.ranking_members:
-        reasons["speeches by ranking members"] = columns.flags(table, table.require("ranking_member")) == 1
+        reasons["speeches by ranking members"] = _marked(table, "ranking_member")
     return reasons
+
+
+def _marked(table: Table, office: str) -> pd.Series:
+    marks = columns.flags(table, table.require(office))
+    if marks.isna().all():  # As in a parsed table of turns, which has no roster.
+        raise InputError(
+            f'{table.name} does not say who is a {office.replace("_", " ")}: its column "{office}" is empty. '
+            "Leave them out with --where."
+        )
+    return marks == 1
