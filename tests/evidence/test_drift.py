@@ -144,6 +144,8 @@ def test_instruments_and_their_scores_give_one_result(pair, hearings, shell, tmp
         assert "too few Congresses" in " ".join(run.output.split())
         result = polscale.load(tmp_path / str(number))
         assert result.tables == ["eras", "seam", "steps", "means"]
+        witnesses = [count for reason, count in result.run["dropped"].items() if "witnesses" in reason]
+        assert any(witnesses)
         means = result.means.query("instrument == 'legacy'")["estimate"]
         np.testing.assert_allclose(means, speeches.groupby("congress")["score"].mean(), atol=1e-5)
 
@@ -198,6 +200,11 @@ def test_stale_or_damaged_scores_are_made_again(change, halt, planted, monkeypat
 def test_no_row_of_a_data_frame_reaches_the_record():
     settings = polscale.evidence_drift(**scored(history(size=500)), draws=100).settings
     assert not any(isinstance(value, dict | pd.DataFrame) for value in settings.values())
+
+
+def test_sentences_in_no_speech_are_refused_before_they_are_scored(pair, planted):
+    with pytest.raises(InputError, match="Add a column speech_id"):
+        polscale.evidence_drift(**pair, corpus=planted(20).assign(congress=115))
 
 
 def test_swapped_or_repeated_instruments_are_refused(pair):

@@ -142,7 +142,9 @@ def evidence_drift(
                 if side.speeches is None and side.instrument is not None:
                     with record.timing("scoring"):
                         source = scored[0] if corpus is None else corpus
-                        side.speeches = _score(source, side.instrument, chosen, scoring, work)
+                        side.speeches = scores = _score(source, side.instrument, chosen, scoring, work)
+                    if unscored := scores.run["dropped"].get("sentences outside --role"):
+                        run["dropped"]["sentences by witnesses, staff or unknown speakers"] = unscored
             with record.timing("reading"):
                 speeches = _paired(list(sides.values()), chosen, run)
             with record.timing("seam"):
@@ -215,6 +217,10 @@ def _score(
     corpus = open_corpus(source, None, "auto", (), ())
     head = (speeches := corpus.speeches or corpus.rows).head
     # A mistake is refused before hours of scoring, and not after.
+    if not corpus.key:
+        raise InputError(
+            f"{corpus.name} does not say which speech each sentence is from. Add a column speech_id."
+        )
     head.require(chosen.congress or "congress", "congress")
     members(head, chosen.speaker)
     chosen.where.stream(speeches, Counter(), "speeches")
