@@ -130,7 +130,8 @@ def connect(scheduler: Scheduler) -> Iterator[Cluster]:
         address = json.loads(Path(name).expanduser().read_bytes())["address"]
     if not re.fullmatch(r"\S+:\d+", address):
         raise InputError(
-            f'--scheduler takes an address, such as node1:8786, or a scheduler file; it is "{name}".'
+            "--scheduler takes an address, such as node1:8786, or the file of a scheduler that has started; "
+            f'"{name}" is neither.'
         )
     target = scheduler if hasattr(scheduler, "scheduler_address") else address
     try:
