@@ -50,6 +50,8 @@ python_beside <- function() {
 }
 
 start_python <- function(python) {
+  # The first to load a shared library chooses its version, and conda's arrow cannot use the system's OpenSSL.
+  if (is_conda(R.home())) loadNamespace("arrow")
   # Should this Python fail, reticulate is not to download one of its own.
   variables <- c(RETICULATE_PYTHON = without_conda(python), RETICULATE_USE_MANAGED_VENV = "no")
   # Python keeps these for its child processes, whose R must find the packages that this session does.
@@ -71,13 +73,14 @@ start_python <- function(python) {
 # reticulate activates a conda environment by running conda, which takes seconds and fails where conda is not
 # on the PATH, as in RStudio. Ours needs no activation, and through a link it is not taken for conda's.
 without_conda <- function(python) {
-  if (.Platform$OS.type != "unix" || !dir.exists(file.path(dirname(dirname(python)), "conda-meta"))) {
-    return(python)
-  }
+  if (.Platform$OS.type != "unix" || !is_conda(python)) return(python)
   link <- file.path(tempfile("python"), "bin", "python")
   dir.create(dirname(link), recursive = TRUE)
   if (file.symlink(normalizePath(python), link)) link else python
 }
+
+# `path` is an environment's bin/python or lib/R.
+is_conda <- function(path) dir.exists(file.path(dirname(dirname(path)), "conda-meta"))
 
 with_variables <- function(variables, code) {
   before <- Sys.getenv(names(variables), unset = NA, names = TRUE)

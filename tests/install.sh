@@ -29,6 +29,7 @@ for source in "$checkout"/dist/polscale-*.whl "git+file://$checkout"; do
   PATH="$PATH:$r_bin" env/bin/pip install --quiet "polscale[r] @ ${source/#\//file:///}"
   PATH="$PATH:$r_bin" env/bin/polscale doctor | tee doctor.txt
   grep -Eq '^ok +R: lda ' doctor.txt
+  if grep -Eq '^MISSING +the bridge' doctor.txt; then exit 1; fi
   PATH="$PATH:$r_bin" env/bin/polscale demo --quiet --out with-r --overwrite
   cmp {with,without}-r/ideal/ideal_points.parquet
   test -s with-r/ideal/report.html -a -s with-r/scale/report.html

@@ -12,8 +12,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
 WORKERS = Path(__file__).with_name("r")
 
 
@@ -47,6 +45,9 @@ def library_paths() -> list[str]:
 
 def run(request: Request) -> Reply:
     r = _rinterface()
+    # Only now: before R, numpy would load the system's C++ library, which is too old for a conda R.
+    import numpy as np
+
     streams = [r.ByteSexpVector.from_memoryview(memoryview(stream)) for stream in request.streams.values()]
     names, values, notes, error, interrupted = _workers()["respond"](
         r.StrSexpVector([request.worker]), r.StrSexpVector(list(request.streams)), r.ListSexpVector(streams)
