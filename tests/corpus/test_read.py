@@ -114,6 +114,14 @@ def test_long_counts_sum_repeats_and_take_variables_by_id():
         read_corpus(long, documents=pd.DataFrame({"doc": [3], "speaker": ["x"]}))
 
 
+def test_a_column_called_term_does_not_make_a_long_table():
+    table = pd.DataFrame({"doc_id": ["a", "b"], "term": [1, 2]})
+    with pytest.raises(InputError, match="Give counts in long form"):
+        read_corpus(table.assign(count=[3, 1], tax=[0, 5]))
+    with pytest.raises(InputError, match='no column "text"'):
+        read_corpus(table.assign(speech="Cut taxes."))
+
+
 def test_repeated_ids_are_refused():
     with pytest.raises(InputError, match='repeats ids in "doc_id": a'):
         read_corpus(pd.DataFrame({"doc_id": ["a", "a"], "text": ["x", "y"]}))

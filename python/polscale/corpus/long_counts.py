@@ -20,7 +20,9 @@ COUNT = ("count", "frequency", "n")
 
 
 def is_long(table: Table) -> bool:
-    return table.first_of(TERM) is not None
+    """A column of numbers called `term`, with no counts beside it, is a parliament's."""
+    term = table.first_of(TERM)
+    return term is not None and (table.frame[term].dtype.kind not in "if" or bool(table.first_of(COUNT)))
 
 
 def read_long(table: Table, id: str | None) -> Corpus:
@@ -29,6 +31,11 @@ def read_long(table: Table, id: str | None) -> Corpus:
     term = table.require(table.first_of(TERM) or "feature")
     count = table.require(table.first_of(COUNT) or "count")
     rows, ids = _numbered(table.frame[document])
+    if len(ids) == len(rows) and table.frame[term].dtype.kind in "if":
+        raise InputError(
+            f'{table.name} has one row for each document, and numbers under "{term}". Give counts in long '
+            "form, with the columns doc, feature and count, or name the texts with --text."
+        )
     columns, terms = _numbered(table.frame[term])
     values = table.counts(count).to_numpy()
     for header, wrong, problem in [
