@@ -26,7 +26,7 @@ for source in "$checkout"/dist/polscale-*.whl "git+file://$checkout"; do
   PATH="$scratch/no-r" env/bin/polscale demo --quiet --out without-r --overwrite
 
   echo "== $source, with R"
-  PATH="$PATH:$r_bin" env/bin/pip install --quiet "polscale[r] @ ${source/#\//file:///}"
+  PATH="$PATH:$r_bin" env/bin/pip install --quiet "polscale[r]"  # The extra of the one just installed.
   PATH="$PATH:$r_bin" env/bin/polscale doctor | tee doctor.txt
   grep -Eq '^ok +R: lda ' doctor.txt
   if grep -Eq '^MISSING +the bridge' doctor.txt; then exit 1; fi
