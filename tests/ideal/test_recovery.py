@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from scipy.stats import norm, ttest_ind
 
 import polscale
 from polscale.ideal.partisanship import gap_measures, word_gap
@@ -95,8 +96,6 @@ def test_headline_measures_ignore_a_shrinking_corpus_and_follow_the_gap(simulate
 
 
 def test_the_gap_has_welchs_interval():
-    from scipy.stats import ttest_ind
-
     a, b = np.random.default_rng(0).normal([[1], [0]], [[1], [2]], (2, 15))
     interval = ttest_ind(a, b[:9], equal_var=False).confidence_interval()
     assert gap_measures(a, b[:9])[1:3] == pytest.approx([interval.low, interval.high])
@@ -121,7 +120,7 @@ def test_the_word_gap_is_a_mean_over_pairs_of_different_speakers():
 
     jackknife = np.array([squared(np.delete(np.arange(10), s)) for s in range(10)]).reshape(2, 5)
     error = np.sqrt(4 * jackknife.var(axis=1).sum())
-    expected = np.sqrt((squared(range(10)) + np.array([0, -1.96, 1.96]) * error).clip(min=0))
+    expected = np.sqrt((squared(range(10)) + norm.ppf([0.5, 0.025, 0.975]) * error).clip(min=0))
     assert word_gap(sparse.csr_array(counts[:5]), sparse.csr_array(counts[5:])) == pytest.approx(expected)
 
 
